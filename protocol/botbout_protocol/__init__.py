@@ -1,0 +1,1 @@
+"""The JSON lines that a referee and a bot exchange."""

@@ -1,0 +1,1 @@
+"""A tournament server for untrusted bots."""

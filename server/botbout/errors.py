@@ -1,0 +1,17 @@
+"""Whose mistake it was. A bot's mistake in a match is no exception: it is a `Fault`."""
+
+
+class BotboutError(Exception):
+    """The base of every error whose message is written for the user."""
+
+
+class InputError(BotboutError):
+    """A wrong call or wrong input. The message names the cause and the fix."""
+
+
+class HostError(BotboutError):
+    """A failure of the machine or the referee. It never costs a bot a match."""
+
+
+class GameError(HostError):
+    """A failure in a game's own code."""

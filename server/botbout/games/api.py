@@ -1,0 +1,100 @@
+"""What the referee knows of a game: fixed rules in `Game`, one match's progress in `State`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from msgspec import Struct
+
+from botbout.records import Score
+
+Rules = TypeVar("Rules", bound=Struct)
+Move = TypeVar("Move")
+
+
+class Violation(Struct, frozen=True):
+    """Why a move is not allowed. The seat that made it forfeits."""
+
+    message: str
+    kind: str = "invalid_move"
+    hint: str = ""
+    # It is overlooked when another seat has a fault of one of these kinds in the same round.
+    waived_by: tuple[str, ...] = ()
+
+
+class Outcome(Struct, frozen=True):
+    """Scores and ranks by seat. The best rank is 1, and level seats share one: 1, 1, 3."""
+
+    scores: tuple[Score, ...]
+    ranks: tuple[int, ...]
+
+    @classmethod
+    def from_scores(
+        cls, scores: Sequence[Score], *, lower_wins: bool = False, last: Collection[int] = ()
+    ) -> Self:
+        """Ranks by score. The seats in `last` share last place, whatever they scored."""
+        sign = 1 if lower_wins else -1
+        keys = [(1, 0) if seat in last else (0, sign * score) for seat, score in enumerate(scores)]
+        return cls(tuple(scores), tuple(1 + sum(other < key for other in keys) for key in keys))
+
+
+class State(ABC, Generic[Move]):
+    """One match in progress."""
+
+    to_move: tuple[int, ...]
+    """The seats to ask in this round: one, several at once, or () when the match is over."""
+
+    @abstractmethod
+    def view(self, seat: int) -> Struct:
+        """With the public rules, all that this seat learns: the present and the last round."""
+
+    @abstractmethod
+    def legal_moves(self, seat: int) -> Sequence[Move]:
+        """Moves that `check` accepts now, for random play. Some will do where there are many."""
+
+    @abstractmethod
+    def check(self, seat: int, move: Move) -> Violation | None:
+        """Judges a move of the right type. It must change nothing."""
+
+    @abstractmethod
+    def apply(self, moves: Sequence[Move]) -> None:
+        """Resolves a round, from one checked move for each seat of `to_move`, in that order."""
+
+    @abstractmethod
+    def forfeit(self, seats: Collection[int]) -> None:
+        """Takes these seats out for good. The game decides whether the others play on."""
+
+    @abstractmethod
+    def outcome(self) -> Outcome:
+        """The scores and ranks as they stand. It is also asked between rounds, for charts."""
+
+
+class Game(ABC, Generic[Rules, Move]):
+    """A game's fixed parts. A subclass takes no arguments and keeps no state."""
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 1
+    """Stored with each replay. Raise it when the same moves would give another result."""
+    rules_type: type[Rules]
+    """A msgspec Struct with a default for each field. `--rule` sets the fields."""
+    move_type: ClassVar[Any]
+    """Any type that msgspec decodes. A move of another type is an `invalid_move`."""
+    private_rules: ClassVar[tuple[str, ...]] = ()
+    """The rules that bots are not told."""
+    lower_wins: ClassVar[bool] = False
+    dealt: ClassVar[bool] = False
+    """The seed favours some seats, so a league plays each seed with every rotation of the seats."""
+
+    def seats(self, rules: Rules) -> int:
+        return 2
+
+    @abstractmethod
+    def max_turns(self, rules: Rules) -> int:
+        """No match under these rules has more rounds."""
+
+    @abstractmethod
+    def start(self, rules: Rules, seed: int) -> State[Move]:
+        """A new match. All its chance comes from the seed."""
+
+
+AnyGame = Game[Any, Any]

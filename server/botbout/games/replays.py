@@ -1,0 +1,93 @@
+"""Private. Runs a game's code: its start, its replay, and the blame for its exceptions."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from botbout.errors import BotboutError, GameError
+from botbout.games.api import AnyGame, Outcome, State
+from botbout.games.registry import read_rules
+from botbout.records import Replay, Score
+from botbout.seeds import derive_int
+
+
+class Step(NamedTuple):
+    round: int
+    moves: dict[int, Any]  # by seat
+
+
+def game_error(name: str, error: BaseException) -> GameError:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{Path(frame.filename).name}, line {frame.lineno}"
+    return GameError(f"The game {name} failed ({place}): {type(error).__name__}: {error}")
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Reports an exception in the block as this game's."""
+    try:
+        yield
+    except BotboutError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise game_error(name, error) from error
+
+
+def start_match(game: AnyGame, rules: Any, match_seed: str) -> State[Any]:
+    return game.start(rules, derive_int(match_seed, "game"))
+
+
+def score_differences(game: AnyGame, outcome: Outcome) -> list[Score]:
+    """How much better each seat did than the mean of the others."""
+    total, others = sum(outcome.scores), max(1, len(outcome.scores) - 1)
+    sign = -1 if game.lower_wins else 1
+    exact = [sign * (score - (total - score) / others) for score in outcome.scores]
+    return [int(value) if value.is_integer() else value for value in exact]
+
+
+class Replayer:
+    """Plays a replay again. `state` is the position after the step last given."""
+
+    def __init__(self, game: AnyGame, replay: Replay) -> None:
+        if (game.name, game.version) != (replay.game, replay.version):
+            raise GameError(
+                f"The match was played under {replay.game} version {replay.version}, "
+                f"but this is {game.name} version {game.version}."
+            )
+        self._game, self._replay = game, replay
+        with blaming(game.name):
+            self.state = start_match(game, read_rules(game, replay.rules), replay.seed)
+
+    def steps(self) -> Iterator[Step]:
+        """Each resolved round. Raises GameError where the replay breaks the rules."""
+        state = self.state
+        forfeits = list(self._replay.forfeits)
+        with blaming(self._game.name):
+            move_type: Any = self._game.move_type
+            rounds = msgspec.convert(self._replay.moves, list[list[move_type]], str_keys=True)
+            for number, moves in enumerate(rounds, 1):
+                while forfeits and forfeits[0].round <= number:
+                    state.forfeit(forfeits.pop(0).seats)
+                if len(moves) != len(state.to_move):
+                    raise GameError(f"Round {number} of the replay has the wrong number of moves.")
+                by_seat = dict(zip(state.to_move, moves, strict=True))
+                for seat, move in by_seat.items():
+                    if violation := state.check(seat, move):
+                        raise GameError(f"Round {number} of the replay: {violation.message}.")
+                state.apply(moves)
+                yield Step(number, by_seat)
+            for forfeit in forfeits:
+                state.forfeit(forfeit.seats)
+            if state.to_move:
+                raise GameError("The replay stops before the match is over.")
+
+    def outcome(self) -> Outcome:
+        """Plays the whole replay."""
+        for _ in self.steps():
+            pass
+        with blaming(self._game.name):
+            return self.state.outcome()

@@ -1,0 +1,49 @@
+"""Keeps users' text plain wherever it is shown."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+# Controls, line separators, bidirectional overrides, and bytes that were not UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def one_line(text: str) -> str:
+    """The text with everything that could steer a terminal spelled out as an escape."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def printable(text: str) -> str:
+    """Like `one_line`, but it keeps line breaks and expands tabs."""
+    lines = text.replace("\r\n", "\n").expandtabs(4).split("\n")
+    return "\n".join(map(one_line, lines))
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def spreadsheet_cell(text: str) -> str:
+    """The text in a form that no spreadsheet takes for a formula."""
+    text = one_line(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def decode(data: bytes) -> str:
+    """A text file as editors save it: UTF-8, UTF-16 with a BOM, or Windows-1252; LF endings."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        text = data.decode("utf-16", errors="replace")
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def suggest(wrong: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or else all of them."""
+    words = list(known)
+    if near := difflib.get_close_matches(wrong.lower(), words, n=1):
+        return f"Did you mean {near[0]!r}?"
+    return f"Choose from: {', '.join(words)}." if words else "There are none to choose from."
