@@ -1,25 +1,43 @@
 """Private. Finds a game by name, and reads its rules."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from botbout.errors import InputError
+from botbout.errors import GameError, InputError
 from botbout.games.api import AnyGame
 from botbout.games.dynamite import Dynamite
-from botbout.text import suggest
+from botbout.games.highest_card import HighestCard
+from botbout.games.rps import Rps
+from botbout.text import shorten, suggest
 
-BUILT_IN: dict[str, AnyGame] = {game.name: game for game in [Dynamite()]}
+BUILT_IN: dict[str, AnyGame] = {game.name: game for game in (Dynamite(), Rps(), HighestCard())}
+
+
+def load_game(reference: str) -> AnyGame:
+    """The game with this name, or the one in this Python file."""
+    if reference in BUILT_IN:
+        return BUILT_IN[reference]
+    if reference.lower().endswith(".py"):
+        reference = str(Path(reference).expanduser().absolute())
+    return _load_plugin(reference)
 
 
 @cache
-def load_game(reference: str) -> AnyGame:
-    """The game with this name, or the one in this Python file."""
-    if reference not in BUILT_IN:
-        raise InputError(f"There is no game {reference!r}. {suggest(reference, BUILT_IN)}")
-    return BUILT_IN[reference]
+def _load_plugin(reference: str) -> AnyGame:
+    from botbout.games import plugins
+
+    if reference.lower().endswith(".py"):
+        return plugins.load_file(Path(reference))
+    installed = plugins.installed_names()
+    if reference not in installed:
+        advice = suggest(reference, [*BUILT_IN, *installed])
+        raise InputError(f"There is no game {reference!r}. {advice} A game's file ends in .py.")
+    return plugins.load_installed(reference)
 
 
 def read_rules(game: AnyGame, given: Mapping[str, Any]) -> Any:
@@ -29,12 +47,31 @@ def read_rules(game: AnyGame, given: Mapping[str, Any]) -> Any:
         if key not in known:
             raise InputError(f"{game.name} has no rule {key!r}. {suggest(key, known)}")
     try:
-        return msgspec.convert(dict(given), game.rules_type, strict=False, str_keys=True)
+        values = {key: _unpack_json(game, key, value) for key, value in given.items()}
+        return msgspec.convert(values, game.rules_type, strict=False, str_keys=True)
     except msgspec.ValidationError as error:
-        cause, _, place = str(error).partition(" - at `$.")
-        key = place.rstrip("`")
-        where = f"rule {key} = {given[key]!r}" if key in given else "rules"
+        cause, _, place = str(error).partition(" - at `")
+        key = place.partition("$.")[2].rstrip("`").partition("[")[0].partition(".")[0]
+        where = f"rule {key} = {shorten(repr(given[key]), 80)}" if key in given else "rules"
         raise InputError(f"Wrong {where} for {game.name}: {cause.replace('`', '')}.") from None
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise GameError(f"The game {game.name} failed to read its rules: {cause}") from error
+
+
+def _unpack_json(game: AnyGame, key: str, value: Any) -> Any:
+    """A table or a list reaches us from the command line as JSON text."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        types = {rule.encode_name: rule.type for rule in msgspec.structs.fields(game.rules_type)}
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(value, types[key])  # the rule takes text
+        try:
+            return msgspec.json.decode(value)
+        except msgspec.DecodeError:
+            raise msgspec.ValidationError(
+                f"it is not JSON, in which keys have double quotes - at `$.{key}`"
+            ) from None
+    return value
 
 
 def rules_as_data(rules: Any) -> dict[str, Any]:

@@ -1,0 +1,57 @@
+"""Private. Reads a table of probabilities for rock, paper and scissors."""
+
+import math
+from collections.abc import Mapping
+
+from botbout.errors import InputError
+from botbout.text import shorten, suggest
+
+_NAMES = {"rock": "R", "paper": "P", "scissors": "S"}
+_MOVES = _NAMES | {move.lower(): move for move in _NAMES.values()}
+# Three shares that were each rounded to two places are off by 0.015 at most.
+_ROUNDING = 0.0151
+
+
+def read_mix(table: Mapping[str, object], owner: str) -> dict[str, float]:
+    """The shares of R, P and S, scaled to sum to 1. Errors name `owner` as the table's."""
+    shares: dict[str, float] = {}
+    for key, value in table.items():
+        name = str(key).strip()
+        move = _MOVES.get(name.lower())
+        if move is None:
+            raise InputError(f"{owner} has the unknown move {_show(key)}. {suggest(name, _NAMES)}")
+        if move in shares:
+            raise InputError(f"{owner} gives {name} twice. Keep one of them.")
+        share = _read_number(value)
+        if share is None:
+            raise InputError(
+                f"{owner} gives {name} the value {_show(value)}, which is not a probability. "
+                "Write it like 0.8, 80% or 4/5."
+            )
+        if not 0 <= share <= 1 + _ROUNDING:
+            raise InputError(
+                f"{owner} gives {name} the probability {_show(value)}. "
+                "It must be from 0 to 1, or from 0% to 100%."
+            )
+        shares[move] = share
+    total = math.fsum(shares.values())
+    if abs(total - 1) > _ROUNDING:
+        raise InputError(f"The probabilities of {owner} sum to {total:.6g}. Make them sum to 1.")
+    return {move: shares.get(move, 0) / total for move in "RPS"}
+
+
+def _read_number(value: object) -> float | None:
+    # A comma can only be a decimal one in a number that is 1 at most.
+    text = str(value).strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    numerator, slash, denominator = text.removesuffix("%").partition("/")
+    try:
+        number = float(numerator) / (float(denominator) if slash else 1)
+    except (ValueError, ZeroDivisionError):
+        return None
+    if math.isnan(number):
+        return None
+    return number / 100 if text.endswith("%") else number
+
+
+def _show(value: object) -> str:
+    return shorten(repr(value), 40)

@@ -1,0 +1,119 @@
+"""Private. Loads an organiser's own game, which is trusted code, from a file or a package."""
+
+import hashlib
+import inspect
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+
+import msgspec
+
+from botbout.errors import InputError
+from botbout.games.api import AnyGame, Game
+from botbout.text import one_line
+
+_ENTRY_POINT_GROUP = "botbout.games"
+
+
+def load_file(path: Path) -> AnyGame:
+    origin = f"The game file {path}"
+    try:
+        source = path.read_bytes()
+    except FileNotFoundError:
+        raise InputError(f"There is no game file {path}. Check the path.") from None
+    except OSError as error:
+        raise InputError(f"{origin} can't be read: {error.strerror}. Check the path.") from None
+    # Under a name of its own, so that a game in random.py does not replace the standard module.
+    module = ModuleType(f"_botbout_game_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # msgspec resolves annotations through it
+    try:
+        exec(compile(source, str(path), "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{origin} failed on import{_explain(error, path)}") from error
+    return as_game(module, origin)
+
+
+def installed_names() -> list[str]:
+    from importlib.metadata import entry_points
+
+    return sorted(entry_points(group=_ENTRY_POINT_GROUP).names)
+
+
+def load_installed(name: str) -> AnyGame:
+    from importlib.metadata import entry_points
+
+    entry = entry_points(group=_ENTRY_POINT_GROUP)[name]
+    origin = f"The installed game {name} ({entry.value})"
+    try:
+        found = entry.load()
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{origin} failed on import{_explain(error)}") from error
+    return as_game(found, origin)
+
+
+def as_game(found: object, origin: str) -> AnyGame:
+    """The game that a module, a class or an instance stands for, once its parts are checked."""
+    if isinstance(found, ModuleType):
+        found = _only_game_class(found, origin)
+    if isinstance(found, type) and issubclass(found, Game):
+        if lacking := sorted(found.__abstractmethods__):
+            raise InputError(f"{origin} lacks {', '.join(lacking)}. Add that to {found.__name__}.")
+        try:
+            found = found()
+        except Exception as error:
+            raise InputError(f"{origin} failed when it was created{_explain(error)}") from error
+    if not isinstance(found, Game):
+        raise InputError(f"{origin} is not a game. It must be a subclass of botbout.games.Game.")
+    _check_attributes(found, origin)
+    return found
+
+
+def _only_game_class(module: ModuleType, origin: str) -> type:
+    defined = {
+        value
+        for value in vars(module).values()
+        if inspect.isclass(value)
+        and issubclass(value, Game)
+        and value.__module__ == module.__name__
+    }
+    games = [game for game in defined if not inspect.isabstract(game)] or list(defined)
+    if not games:
+        raise InputError(f"{origin} holds no game. Define a subclass of botbout.games.Game in it.")
+    if len(games) > 1:
+        names = ", ".join(sorted(game.__name__ for game in games))
+        raise InputError(f"{origin} holds several games: {names}. Give each a file of its own.")
+    return games[0]
+
+
+def _check_attributes(game: AnyGame, origin: str) -> None:
+    if lacking := [name for name in ("name", "rules_type", "move_type") if not hasattr(game, name)]:
+        raise InputError(f"{origin} lacks {', '.join(lacking)}. Set that in {type(game).__name__}.")
+    if not isinstance(game.name, str) or not game.name:
+        raise InputError(f"{origin} has the name {game.name!r}. Give it a word as its name.")
+    if not isinstance(game.version, int):
+        raise InputError(f"{origin} has the version {game.version!r}. Make it a whole number.")
+    if not (inspect.isclass(game.rules_type) and issubclass(game.rules_type, msgspec.Struct)):
+        raise InputError(f"{origin} has a wrong rules_type. Make it a subclass of msgspec.Struct.")
+    try:
+        rules = msgspec.structs.fields(game.rules_type)
+        msgspec.json.Decoder(tuple[game.rules_type, game.move_type])  # type: ignore[name-defined]
+    except Exception as error:
+        raise InputError(f"{origin} has a type that msgspec can't read{_explain(error)}") from error
+    if required := [rule.name for rule in rules if rule.required]:
+        raise InputError(f"{origin} has no default for the rule {required[0]}. Give it one.")
+    # A slip here would tell the bots a secret.
+    if not set(game.private_rules) <= {rule.encode_name for rule in rules}:
+        raise InputError(
+            f"{origin} has private_rules = {game.private_rules!r}. "
+            "Make it a tuple of the names of its rules."
+        )
+
+
+def _explain(error: BaseException, path: Path | None = None) -> str:
+    """The end of a sentence: the last line of `path` that was running, and the exception."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+    place = f" (line {lines[-1]})" if lines else ""
+    return f"{place}: {type(error).__name__}: {one_line(str(error))}"
