@@ -1,0 +1,211 @@
+"""One running program: its pipes, its process group and its meter."""
+
+import fcntl
+import io
+import os
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+from typing import Literal
+
+import trio
+from msgspec import Struct
+
+from botbout.errors import HostError
+from botbout.sandbox.launch import GATE_READY, MIB, Launch
+from botbout.sandbox.log import Log
+from botbout.sandbox.meter import Meter, Usage
+
+Excess = Literal["memory", "processes"]
+
+CHUNK_BYTES = 64 * 1024
+_START_TRIES, _START_TRY_SECONDS = 30, 1  # in steps, so that a stall of ours uses up only one
+_POLL_SECONDS = 0.02
+
+
+class Finished(Struct, frozen=True):
+    """How a program that was run to its end, such as a build, came out."""
+
+    status: int
+    stdout: bytes
+    log: str
+    stopped: Literal["time", "memory", "output", "processes"] | None = None
+
+
+class Box:
+    """A started sandbox, whose program waits at the gate. Closing `stack` kills and reaps it."""
+
+    def __init__(self, launch: Launch, stack: ExitStack) -> None:
+        self._launch = launch
+        self._killed = False
+        self._log = Log()
+        self.paused = False
+        self.excess: Excess | None = None
+        self.peak_bytes = 0
+        with ExitStack() as their_ends:
+            stdin, self.stdin = _pipe(launch.uid, their_ends, stack, we_write=True)
+            stdout, self.stdout = _pipe(launch.uid, their_ends, stack)
+            stderr, self._stderr = _pipe(launch.uid, their_ends, stack)
+            if sys.platform == "linux":
+                with suppress(OSError):  # room for what it writes between two drains
+                    fcntl.fcntl(stderr, fcntl.F_SETPIPE_SZ, MIB)
+            # Not trio's open_process: it spawns from a worker thread, and --die-with-parent
+            # fires when that thread retires.
+            self._process = subprocess.Popen(
+                launch.argv,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                cwd=launch.cwd,
+                env=launch.env,
+                preexec_fn=launch.before_exec,
+                start_new_session=True,
+            )
+            stack.callback(self._reap)
+        if sys.platform == "linux":
+            _tie_to_our_life(self._process.pid, stack)
+        self._meter = Meter(self._process.pid)
+
+    async def wait_at_gate(self) -> None:
+        for _ in range(_START_TRIES):
+            with trio.move_on_after(_START_TRY_SECONDS):
+                await trio.lowlevel.wait_readable(self.stdout)
+            if (said := self.stdout.read(CHUNK_BYTES)) == GATE_READY:
+                return
+            if said is not None:
+                break
+        cause = " ".join(self.log().split()) or "it gave no reason"
+        raise HostError(f"A sandbox failed to start: {cause}")
+
+    def open_gate(self) -> None:
+        try:
+            self.stdin.write(b"\n")
+        except BrokenPipeError:
+            raise HostError("A sandbox ended before its program began.") from None
+
+    def pause(self) -> None:
+        if not self.paused:
+            self.paused = True
+            self._signal(signal.SIGSTOP)
+
+    def resume(self) -> None:
+        if self.paused:
+            self.paused = False
+            self._signal(signal.SIGCONT)
+
+    def kill(self) -> None:
+        self._signal(signal.SIGKILL)
+        self._killed = True
+
+    def exit_status(self) -> int | None:
+        """As a shell gives it: 128 and the signal's number if it was killed. None while it runs."""
+        status = self._process.poll()
+        if status is None:
+            return None
+        self.kill()  # now, before its group's number can pass to another process
+        if status < 0 and self._launch.own_processes and not self._out_of_memory():
+            # The bot can't reach the process that we started, so somebody else did this.
+            raise HostError(f"A sandbox was killed from outside, by signal {-status}.")
+        return status if status >= 0 else 128 - status
+
+    def measure(self) -> Usage:
+        """What it has used. This also drains its stderr and sets `excess`."""
+        self._drain()
+        usage = self._meter.read()
+        self.peak_bytes = max(self.peak_bytes, usage.resident_bytes)
+        self.excess = self.excess or self._find_excess(usage)
+        if cgroup := self._launch.cgroup:
+            return usage._replace(cpu_ns=cgroup.cpu_ns())
+        return usage
+
+    def log(self) -> str:
+        self._drain()
+        return self._log.text()
+
+    async def run_to_end(self, seconds: float, max_output: int) -> Finished:
+        await self.wait_at_gate()
+        self.open_gate()
+        self.stdin.close()
+        output = bytearray()
+        stopped: Literal["time", "output"] | None = None
+        deadline = trio.current_time() + seconds
+        while True:
+            status = self.exit_status()
+            self.measure()
+            while len(output) <= max_output and (chunk := self.stdout.read(CHUNK_BYTES)):
+                output += chunk
+            if len(output) > max_output:
+                stopped = "output"
+            elif status is None and trio.current_time() > deadline:
+                stopped = "time"
+            if status is not None or stopped or self.excess:
+                status = 128 + signal.SIGKILL if status is None else status
+                return Finished(status, bytes(output), self.log(), self.excess or stopped)
+            if chunk is None:
+                with trio.move_on_after(_POLL_SECONDS):
+                    await trio.lowlevel.wait_readable(self.stdout)
+            else:  # it has closed stdout and is about to exit, or pretends to be
+                await trio.sleep(_POLL_SECONDS / 10)
+
+    def _find_excess(self, usage: Usage) -> Excess | None:
+        if self._out_of_memory():
+            return "memory"
+        if quota := self._launch.watchdog:
+            limit = quota.memory_mb * MIB
+            if usage.resident_bytes > limit and self._meter.own_memory_bytes() > limit:
+                return "memory"
+            # Where the kernel holds this limit, a count above it comes from tasks that just ended.
+            shared_uid = self._launch.uid is None and not self._launch.own_processes
+            if shared_uid and usage.tasks > quota.processes:
+                return "processes"
+        return None
+
+    def _out_of_memory(self) -> bool:
+        return self._launch.cgroup is not None and self._launch.cgroup.out_of_memory()
+
+    def _drain(self) -> None:
+        for _ in range(MIB // CHUNK_BYTES):
+            if not (chunk := self._stderr.read(CHUNK_BYTES)):
+                return
+            self._log.add(chunk)
+
+    def _signal(self, number: int) -> None:
+        if not self._killed:
+            # macOS answers EPERM for a group that holds only zombies.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, number)
+
+    def _reap(self) -> None:
+        self.kill()
+        self._process.wait()
+        with suppress(ChildProcessError):
+            while True:
+                os.waitpid(-self._process.pid, 0)
+
+
+def _pipe(
+    uid: int | None, theirs: ExitStack, ours: ExitStack, *, we_write: bool = False
+) -> tuple[int, io.FileIO]:
+    """The program's end, and our end, which never blocks."""
+    read_end, write_end = os.pipe()
+    their_end, our_end = (read_end, write_end) if we_write else (write_end, read_end)
+    theirs.callback(os.close, their_end)
+    file = ours.enter_context(io.FileIO(our_end, "w" if we_write else "r"))
+    os.set_blocking(our_end, False)
+    if uid is not None:
+        os.fchown(their_end, uid, uid)  # or it could not open /dev/stdin and /dev/stderr
+    return their_end, file
+
+
+def _tie_to_our_life(group: int, stack: ExitStack) -> None:
+    """Has the kernel kill the process group when this process dies, even by `kill -9`.
+
+    When one end of a pipe closes, the other end's owner gets the signal that was set for it. We
+    hold both ends, and arm both, since either may be closed first.
+    """
+    for end in os.pipe():
+        stack.callback(os.close, end)
+        fcntl.fcntl(end, fcntl.F_SETOWN, -group)
+        fcntl.fcntl(end, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)

@@ -1,0 +1,173 @@
+"""A cgroup for each bot, on v1 or v2: a hard memory total, a task limit and exact CPU time."""
+
+import errno
+import os
+import re
+import secrets
+import shlex
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from botbout.errors import HostError
+
+_V1_CONTROLLERS = ("memory", "pids", "cpuacct", "cpu")
+_V2_NEEDED = {"memory", "pids"}
+_OUR_NAME = re.compile(r"botbout-(\d+)-[0-9a-f]+")
+_REFEREE_LEAF = "botbout-referee"
+
+
+class CgroupHome(Struct, frozen=True):
+    """The folders in which bots' cgroups are made, by controller. On v2 they are all one."""
+
+    version: int
+    folders: dict[str, str]
+
+
+def find_home(proc: Path = Path("/proc/self")) -> CgroupHome:
+    own = _own_cgroups(proc)
+    if all(controller in own for controller in _V1_CONTROLLERS):
+        folders = {controller: str(own[controller][0]) for controller in _V1_CONTROLLERS}
+        if all(os.access(folder, os.W_OK) for folder in folders.values()):
+            return CgroupHome(1, folders)
+    elif "" in own and (folder := _delegated_folder(*own[""])):
+        return CgroupHome(2, dict.fromkeys(_V1_CONTROLLERS, str(folder)))
+    raise HostError("no cgroup with the memory and pids controllers is open to this user")
+
+
+def sweep(home: CgroupHome) -> None:
+    """Removes the cgroups of referees that were killed. The kernel refuses any that is in use."""
+    for folder in set(home.folders.values()):
+        for entry in Path(folder).iterdir():
+            if (ours := _OUR_NAME.fullmatch(entry.name)) and not _is_running(ours[1]):
+                with suppress(OSError):
+                    entry.rmdir()
+
+
+class Cgroup:
+    def __init__(self, home: CgroupHome, memory_bytes: int, tasks: int, stack: ExitStack) -> None:
+        name = f"botbout-{os.getpid()}-{secrets.token_hex(4)}"
+        folders = {controller: f"{parent}/{name}" for controller, parent in home.folders.items()}
+        self._folders = sorted(set(folders.values()))
+        self._v1 = home.version == 1
+        self._memory, self._memory_bytes = Path(folders["memory"]), memory_bytes
+        for folder in self._folders:
+            os.mkdir(folder)
+            stack.callback(_remove, folder)
+        _write(f"{folders['pids']}/pids.max", tasks)
+        limit, swap = (
+            ("limit_in_bytes", "memsw.limit_in_bytes") if self._v1 else ("max", "swap.max")
+        )
+        _write(f"{self._memory}/memory.{limit}", memory_bytes)
+        with suppress(FileNotFoundError):  # a kernel that does not count swap
+            _write(f"{self._memory}/memory.{swap}", memory_bytes if self._v1 else 0)
+        cpu, events = ("cpuacct.usage", "oom_control") if self._v1 else ("cpu.stat", "events")
+        self._cpu = _keep_open(f"{folders['cpuacct']}/{cpu}", stack)
+        self._events = _keep_open(f"{self._memory}/memory.{events}", stack)
+
+    def join_script(self) -> str:
+        """Shell commands with which a process moves itself in."""
+        # On v1, a thread that moves only itself skips a machine-wide lock that takes milliseconds.
+        members = "tasks" if self._v1 else "cgroup.procs"
+        return "".join(f"echo 0 >{shlex.quote(f'{each}/{members}')} && " for each in self._folders)
+
+    def cpu_ns(self) -> int:
+        text = os.pread(self._cpu, 4096, 0)
+        return int(text) if self._v1 else 1000 * _counters(text)[b"usage_usec"]
+
+    def out_of_memory(self) -> bool:
+        events = _counters(os.pread(self._events, 4096, 0))
+        if not events.get(b"oom_kill"):
+            return False
+        if self._v1:
+            peak = int((self._memory / "memory.max_usage_in_bytes").read_text())
+            own_doing = peak > 0.9 * self._memory_bytes
+        else:
+            own_doing = events[b"oom"] > 0
+        if not own_doing:
+            raise HostError("The machine ran out of memory and killed a bot that was in its limit.")
+        return True
+
+
+def _own_cgroups(proc: Path) -> dict[str, tuple[Path, Path]]:
+    """This process's cgroup folder and its mount point, by v1 controller, or under "" for v2."""
+    paths = {}
+    for line in (proc / "cgroup").read_text().splitlines():
+        _, controllers, path = line.split(":", 2)
+        paths.update(dict.fromkeys(controllers.split(","), Path(path)))
+    found = {}
+    for line in (proc / "mountinfo").read_text(errors="replace").splitlines():
+        mount, _, filesystem = line.partition(" - ")
+        kind, *_, options = filesystem.split()
+        root, point = mount.split()[3:5]
+        for controller in {"cgroup": options.split(","), "cgroup2": [""]}.get(kind, []):
+            if controller in paths and paths[controller].is_relative_to(root):
+                found[controller] = (point / paths[controller].relative_to(root), Path(point))
+    return found
+
+
+def _delegated_folder(own: Path, mount: Path) -> Path | None:
+    """A v2 cgroup that we may write and whose children get the controllers that we need."""
+    with suppress(OSError):
+        if _words(own / "cgroup.procs") == {str(os.getpid())} and own.name != _REFEREE_LEAF:
+            _make_room(own)
+    for folder in (own, *own.parents):
+        if not folder.is_relative_to(mount) or not os.access(folder / "cgroup.procs", os.W_OK):
+            break
+        if _words(folder / "cgroup.subtree_control") >= _V2_NEEDED:
+            return folder
+    return None
+
+
+def _make_room(own: Path) -> None:
+    """A v2 cgroup can't both hold a process and pass controllers on, so we move into a leaf."""
+    offered = _words(own / "cgroup.controllers")
+    if offered >= _V2_NEEDED:
+        (own / _REFEREE_LEAF).mkdir(exist_ok=True)
+        _write(f"{own}/{_REFEREE_LEAF}/cgroup.procs", os.getpid())
+        wanted = sorted(offered & {*_V2_NEEDED, "cpu"})
+        _write(f"{own}/cgroup.subtree_control", " ".join(f"+{name}" for name in wanted))
+
+
+def _is_running(pid: str) -> bool:
+    try:
+        return Path("/proc", pid, "stat").read_bytes().rpartition(b")")[2].split()[0] != b"Z"
+    except OSError:
+        return False
+
+
+def _words(path: Path) -> set[str]:
+    return set(path.read_text().split())
+
+
+def _counters(text: bytes) -> dict[bytes, int]:
+    words = text.split()
+    return dict(zip(words[::2], map(int, words[1::2]), strict=True))
+
+
+def _write(path: str, value: int | str) -> None:
+    descriptor = os.open(path, os.O_WRONLY)
+    try:
+        os.write(descriptor, str(value).encode())
+    finally:
+        os.close(descriptor)
+
+
+def _keep_open(path: str, stack: ExitStack) -> int:
+    descriptor = os.open(path, os.O_RDONLY)
+    stack.callback(os.close, descriptor)
+    return descriptor
+
+
+def _remove(folder: str) -> None:
+    # The kernel lets go of a reaped process a moment later. After that it is left to `sweep`.
+    for _ in range(200):
+        try:
+            return os.rmdir(folder)
+        except OSError as error:
+            if error.errno != errno.EBUSY:
+                raise
+            time.sleep(0.005)
+    return None

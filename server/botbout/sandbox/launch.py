@@ -1,0 +1,57 @@
+"""What the back ends share: the limits they are given, and the recipe they give back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from botbout.records import Program
+from botbout.sandbox.cgroups import Cgroup
+
+MIB = 1024 * 1024
+
+# The last step before the bot's own code. Its line shows that the sandbox works, so a later exit
+# is the bot's. Waiting for a line means that a bot can't run before its clock does.
+GATE = 'echo ready; read -r _ || exit; unset PWD OLDPWD; exec "$@"'
+GATE_READY = b"ready\n"
+
+
+class Quota(Struct, frozen=True):
+    """The limits on all the processes of one program together."""
+
+    memory_mb: int = 512
+    processes: int = 64
+    scratch_mb: int = 64
+    building: bool = False  # compilers need file locks
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: list[str]
+    env: dict[str, str]
+    cwd: str = "/"
+    uid: int | None = None  # the uid that the program ends up with, if it is not ours
+    before_exec: Callable[[], None] | None = None
+    cgroup: Cgroup | None = None
+    watchdog: Quota | None = None  # limits that the kernel does not hold for us
+    own_processes: int = 0  # the sandbox's, which don't count against the program
+
+
+def environment(program: Program, scratch: str) -> dict[str, str]:
+    return {
+        "PATH": "/usr/local/bin:/usr/bin:/bin",
+        "HOME": scratch,
+        "TMPDIR": scratch,
+        "LANG": "C.UTF-8",
+        **program.env,
+    }
+
+
+def limited_gate(quota: Quota, processes: int) -> str:
+    """GATE behind resource limits. `ulimit` fails only where a lower limit is in force already."""
+    # A program that hits RLIMIT_DATA just exits, so it lies far above the real memory limit.
+    data_kib = (4 * quota.memory_mb + 8192) * 1024
+    return (
+        f"{{ ulimit -c 0; ulimit -n 1024; ulimit -d {data_kib}; "
+        f"ulimit -u {processes} || ulimit -p {processes}; }} 2>/dev/null; {GATE}"
+    )

@@ -1,0 +1,106 @@
+"""Measures a tree of processes through /proc. Where there is no /proc, it measures nothing."""
+
+import os
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+_TICK_NS = 1_000_000_000 // os.sysconf("SC_CLK_TCK")
+_PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
+_AWAKE = (b"R", b"D")  # it wants a CPU, or the disk
+_CPUCLOCK_SCHED = 2
+
+
+class Usage(NamedTuple):
+    cpu_ns: int = 0
+    wait_ns: int = 0  # for a CPU, summed over its threads; a wait counts once it is over
+    awake: bool = False
+    tasks: int = 0
+    resident_bytes: int = 0  # a page that two processes share counts twice
+
+
+class Meter:
+    def __init__(self, root: int) -> None:
+        self._root = root
+        self._cpu_by_process: dict[int, int] = {}
+        self._wait_by_thread: dict[str, int] = {}
+        self._cpu_ns = 0
+        self._sampled_cpu_ns = 0
+        self._wait_ns = 0
+
+    def read(self) -> Usage:
+        cpu_by_process: dict[int, int] = {}
+        wait_by_thread: dict[str, int] = {}
+        awake, resident, reaped_ticks = False, 0, 0
+        pending = [self._root]
+        for pid in pending:
+            with suppress(OSError, IndexError):  # it has just ended
+                status = _status(f"/proc/{pid}")
+                reaped_ticks += int(status[13]) + int(status[14])
+                cpu_by_process[pid] = time.clock_gettime_ns(~pid << 3 | _CPUCLOCK_SCHED)
+                alone = status[17] == b"1"
+                pages = 0
+                for thread in [str(pid)] if alone else os.listdir(f"/proc/{pid}/task"):
+                    with suppress(OSError, IndexError):
+                        folder = f"/proc/{pid}/task/{thread}"
+                        # Each thread is asked, since a first thread that has ended reports nothing.
+                        if not alone and not (awake and pages):
+                            status = _status(folder)
+                        awake = awake or status[0] in _AWAKE
+                        pages = pages or int(status[21])
+                        pending += map(int, _read(f"{folder}/children").split())
+                        wait_by_thread[thread] = _wait_ns(folder)
+                resident += pages * _PAGE_BYTES
+        # The kernel's totals miss a child that nobody waited for; our samples miss a brief one.
+        self._sampled_cpu_ns += sum(
+            max(0, cpu - self._cpu_by_process.get(pid, 0)) for pid, cpu in cpu_by_process.items()
+        )
+        total = sum(cpu_by_process.values()) + reaped_ticks * _TICK_NS
+        self._cpu_ns = max(self._cpu_ns, self._sampled_cpu_ns, total)
+        self._wait_ns += sum(
+            max(0, wait - self._wait_by_thread.get(tid, 0)) for tid, wait in wait_by_thread.items()
+        )
+        self._cpu_by_process, self._wait_by_thread = cpu_by_process, wait_by_thread
+        return Usage(self._cpu_ns, self._wait_ns, awake, len(wait_by_thread), resident)
+
+    def own_memory_bytes(self) -> int:
+        """The memory of the processes last read, without files' pages, shared pages once. Slow."""
+        return sum(map(_own_memory_bytes, self._cpu_by_process))
+
+
+def own_wait_ns() -> int:
+    """How long this thread has stood waiting for a CPU."""
+    return _wait_ns("/proc/thread-self")
+
+
+def _wait_ns(thread_folder: str) -> int:
+    try:
+        return int(_read(f"{thread_folder}/schedstat").split()[1])
+    except FileNotFoundError:
+        return 0
+
+
+def _own_memory_bytes(pid: int) -> int:
+    # A process can close smaps_rollup to us; status is cruder but always open.
+    sources = {"smaps_rollup": (b"Pss_Anon:", b"Pss_Shmem:"), "status": (b"RssAnon:", b"RssShmem:")}
+    with suppress(OSError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            for name, keys in sources.items():
+                with suppress(OSError):
+                    lines = _read(f"/proc/{pid}/task/{thread}/{name}").split(b"\n")
+                    if kib := sum(int(line.split()[1]) for line in lines if line.startswith(keys)):
+                        return kib * 1024
+    return 0
+
+
+def _status(folder: str) -> list[bytes]:
+    """The fields of `stat` from the state on. The name before them is the bot's own text."""
+    return _read(f"{folder}/stat").rpartition(b")")[2].split(maxsplit=22)
+
+
+def _read(path: str) -> bytes:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, 8192)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,34 @@
+"""Which of the host's files a bot may read."""
+
+import stat
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+_SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", "nix/store")
+_NEEDED_BY_RUNTIMES = ("etc/ld.so.cache", "etc/alternatives", "etc/java*", "etc/crypto-policies")
+
+DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
+
+
+def system_paths(private: Sequence[Path]) -> list[str]:
+    """The system's programs and libraries, less any private path that lies among them."""
+    found = [path for pattern in _SYSTEM + _NEEDED_BY_RUNTIMES for path in Path("/").glob(pattern)]
+    return [str(part) for path in found for part in _without(path, private)]
+
+
+def closed_to_others(path: Path) -> Path | None:
+    """The first folder on the way to `path` that another user can't enter."""
+    for folder in (*reversed(path.parents), path):
+        if folder.is_dir() and not folder.stat().st_mode & stat.S_IXOTH:
+            return folder
+    return None
+
+
+def _without(path: Path, private: Sequence[Path]) -> Iterator[Path]:
+    if path in private:
+        return
+    if any(secret.is_relative_to(path) for secret in private):
+        for child in sorted(path.iterdir()):
+            yield from _without(child, private)
+    else:
+        yield path
