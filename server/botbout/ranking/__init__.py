@@ -1,1 +1,25 @@
-"""Private."""
+"""Private. Standings, and how sure they are, with no I/O. docs/statistics.md has the methods."""
+
+from botbout.ranking.comparison import NEW, OLD, Comparison, ComparisonResult
+from botbout.ranking.ladder import next_table
+from botbout.ranking.ratings import Rating, fit_ratings
+from botbout.ranking.settling import SETTLE_ERROR, settled_winner
+from botbout.ranking.standings import Row, standings, winner_sentence
+from botbout.ranking.tally import Record, Tally
+
+__all__ = [
+    "NEW",
+    "OLD",
+    "SETTLE_ERROR",
+    "Comparison",
+    "ComparisonResult",
+    "Rating",
+    "Record",
+    "Row",
+    "Tally",
+    "fit_ratings",
+    "next_table",
+    "settled_winner",
+    "standings",
+    "winner_sentence",
+]

@@ -1,0 +1,64 @@
+"""Where each entrant might finish in a very long round robin, given the results so far."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from botbout.ranking.form import measure_form
+from botbout.ranking.ratings import ELO_PER_LOGIT, Rating, expected_score
+from botbout.ranking.tally import Floats, Tally
+from botbout.seeds import derive_int
+
+SIMULATIONS = 2000
+
+
+class Chance(NamedTuple):
+    first: float
+    best_rank: int  # the ends of the 95% range
+    worst_rank: int
+
+
+def finishing_chances(tally: Tally, ratings: Sequence[Rating], seed: str) -> list[Chance]:
+    if not tally.matches:
+        return [Chance(1 / tally.entrants, 1, tally.entrants) for _ in range(tally.entrants)]
+    form = measure_form(tally)
+    # The small term is for bots that have not played, and for two bots that mirror each other.
+    np.fill_diagonal(form.covariance, form.covariance.diagonal() * (1 + 1e-9) + 1e-12)
+    generator = np.random.default_rng(derive_int(seed, "chances"))
+    noise = generator.standard_normal((SIMULATIONS, tally.entrants))
+    noise = noise @ np.linalg.cholesky(form.covariance).T
+    wins = form.wins + noise
+    if form.unmet.any():
+        # Luck that flattered a bot's results flattered its rating too, so both move together.
+        noise /= np.sqrt(form.covariance.diagonal())
+        decisive = (sum(tally.wins) + 1) / (tally.matches + 1)
+        wins += decisive * _scores_against_unmet(form.unmet, ratings, noise, generator)
+
+    ranks = np.sort((-wins).argsort(axis=1).argsort(axis=1) + 1, axis=0)
+    tail = SIMULATIONS // 40
+    firsts = (ranks == 1).mean(axis=0)
+    return list(map(Chance, firsts.tolist(), ranks[tail].tolist(), ranks[-1 - tail].tolist()))
+
+
+def _scores_against_unmet(
+    unmet: NDArray[np.bool_],
+    ratings: Sequence[Rating],
+    luck: Floats,
+    generator: np.random.Generator,
+) -> Floats:
+    """Only the ratings can speak for pairs that never met. `luck` is in standard errors."""
+    strengths, errors = np.array(ratings).T / ELO_PER_LOGIT
+    scores = unmet * expected_score(np.subtract.outer(strengths, strengths))
+
+    # A bot's score against the whole field, as a curve, saves a matrix for each simulation.
+    simulated = strengths + errors * luck
+    grid = np.linspace(simulated.min(), simulated.max(), 200)
+    curve = expected_score(np.subtract.outer(grid, strengths)).mean(axis=1)
+    shift = np.interp(simulated, grid, curve) - np.interp(strengths, grid, curve)
+
+    # A pair's real odds stray from the ratings': for equals, as much as if any odds were as likely.
+    stray = np.sqrt((scores * (1 - scores)).sum(axis=1) / 3)
+    total: Floats = scores.sum(axis=1) + unmet.sum(axis=1) * shift
+    return total + stray * generator.standard_normal(luck.shape)

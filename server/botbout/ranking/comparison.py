@@ -1,0 +1,114 @@
+"""Is NEW better than OLD? Which matches to play, and when they have answered."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+from msgspec import Struct
+
+from botbout.errors import InputError
+from botbout.ranking.ratings import ELO_PER_LOGIT
+from botbout.ranking.sprt import SequentialTest, Verdict
+from botbout.records import Pairing, Played
+from botbout.seeds import derive
+
+NEW, OLD = 0, 1  # as entrants; the opponents follow, from 2
+COMPARE_ERROR = 0.05
+MARGIN_ELO = 30.0
+MAX_MATCHES = 5000
+
+
+class ComparisonResult(Struct, frozen=True):
+    verdict: Verdict
+    elo: float  # NEW less OLD
+    elo_low: float  # the 95% interval
+    elo_high: float
+    matches: int  # those that the test counted
+    margin_elo: float
+    error_rate: float  # of "better" with no gain, and of "not better" with a gain of the margin
+
+
+class Comparison:
+    """Number `pairings()` from 1, and `add` their results in any order until it is `finished`.
+
+    A trial is one seed played from every seat: by NEW among copies of OLD, or by NEW and then OLD
+    among the same opponents. Trials count in schedule order, so the answer doesn't depend on which
+    matches end first.
+    """
+
+    def __init__(
+        self,
+        *,
+        seats: int,
+        seed: str,
+        opponents: int = 0,
+        margin_elo: float = MARGIN_ELO,
+        max_matches: int = MAX_MATCHES,
+    ) -> None:
+        self._seats = seats
+        self._seed = seed
+        self._opponents = opponents
+        self._margin_elo = margin_elo
+        self._candidates = (NEW, OLD) if opponents else (NEW,)
+        self._trial_size = seats * len(self._candidates)
+        self._max_trials = max_matches // self._trial_size
+        if seats < 2:
+            raise InputError(f"A comparison needs two or more seats, and this game has {seats}.")
+        if not 0 < margin_elo <= 1000:
+            raise InputError(f"The margin must be above 0 and at most 1000 Elo, not {margin_elo}.")
+        if self._max_trials < 1:
+            raise InputError(
+                f"A comparison needs at least {self._trial_size} matches, not {max_matches}."
+            )
+        # Against opponents, a trial's score moves half as far as the gap between the two bots.
+        self._elo_per_logit = ELO_PER_LOGIT * len(self._candidates)
+        target = 1 / (1 + math.exp(-margin_elo / self._elo_per_logit))
+        self._test = SequentialTest(target, COMPARE_ERROR)
+        self._early: dict[int, list[Fraction]] = {}  # scores of trials that can't count yet
+
+    @property
+    def finished(self) -> bool:
+        return self._test.verdict != "undecided" or self._test.count == self._max_trials
+
+    def pairings(self) -> Iterator[Pairing]:
+        """Ends at the cap, or as soon as the test has finished."""
+        for trial in range(self._max_trials):
+            others = self._others(trial)
+            for candidate in self._candidates:
+                table = (candidate, *others)
+                for shift in range(self._seats):
+                    if self.finished:
+                        return
+                    yield Pairing(table[shift:] + table[:shift], trial + 1)
+
+    def add(self, played: Played) -> None:
+        score = _score(played, NEW) if NEW in played.seats else 1 - _score(played, OLD)
+        self._early.setdefault((played.number - 1) // self._trial_size, []).append(score)
+        while not self.finished and len(self._early.get(self._test.count, ())) == self._trial_size:
+            self._test.add(float(sum(self._early.pop(self._test.count)) / self._trial_size))
+
+    def result(self) -> ComparisonResult:
+        low, elo, high = (
+            round(self._elo_per_logit * math.log(score / (1 - score)), 1)
+            for score in self._test.interval()
+        )
+        matches = self._test.count * self._trial_size
+        return ComparisonResult(
+            self._test.verdict, elo, low, high, matches, self._margin_elo, COMPARE_ERROR
+        )
+
+    def _others(self, trial: int) -> list[int]:
+        if not self._opponents:
+            return [OLD] * (self._seats - 1)
+        # By lot, not in turn: the test may stop before a long list has had its turn.
+        drawn = sorted(
+            range(2, 2 + self._opponents), key=lambda bot: derive(self._seed, "trial", trial, bot)
+        )
+        return [drawn[seat % len(drawn)] for seat in range(self._seats - 1)]
+
+
+def _score(played: Played, entrant: int) -> Fraction:
+    """The share of the other seats that it beat, with a level one as a half."""
+    mine = played.ranks[played.seats.index(entrant)]
+    halves = sum(2 * (mine < rank) + (mine == rank) for rank in played.ranks) - 1
+    return Fraction(halves, 2 * (len(played.ranks) - 1))
