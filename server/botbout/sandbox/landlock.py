@@ -28,6 +28,8 @@ _FIRST_WITH_SCOPES = 6
 
 # All of /proc would show other processes' command lines, and a seed may be on one.
 _MACHINE_FACTS = ("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu")
+# Node runs without these, but not when they exist and are closed to it.
+_MUST_OPEN = ("/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf")
 
 
 def set_up(site: Site) -> None:
@@ -79,7 +81,7 @@ def _ruleset(site: Site, program: Program, scratch: str, stack: ExitStack) -> in
     stack.callback(os.close, ruleset)
     # A link needs no rule, and one would open its target, which may hold a private folder.
     system = [path for path in site.system_paths if not os.path.islink(path)]
-    for path in (*system, *_MACHINE_FACTS, *program.runtime_paths, program.root):
+    for path in (*system, *_MACHINE_FACTS, *_MUST_OPEN, *program.runtime_paths, program.root):
         with suppress(FileNotFoundError):
             _allow(ruleset, path, _READ)
     for device in DEVICES:

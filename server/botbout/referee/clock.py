@@ -1,0 +1,111 @@
+"""One bot's clock. It is pure: times and readings come in, in nanoseconds.
+
+A move is charged the CPU that the bot used, plus the time that it slept: that is the wall time less
+its waits for a CPU. It is never charged less than the CPU that it used since its last answer.
+
+A reading costs as much as several quick rounds, so quick replies are charged in batches, by
+`settle`. A late one is followed reading by reading, by `begin` and `advance`.
+"""
+
+from typing import Literal, NamedTuple
+
+MS = 1_000_000
+QUICK_NS = MS
+
+# A referee that has not looked at a running bot for this long was stalled, and charges nothing.
+_STALL_NS = 1000 * MS
+_TIMER_SLACK_NS = 2 * MS
+
+Overrun = Literal["move", "match", "backstop"]
+
+
+class Reading(NamedTuple):
+    at: int
+    cpu: int
+    wait: int  # for a CPU
+    referee_wait: int
+    awake: bool
+
+
+def backstop_ns(limit_ns: int) -> int:
+    """The wall time after which even a bot that is being kept from the CPU has had enough."""
+    return 10 * limit_ns + 5000 * MS
+
+
+class Clock:
+    def __init__(self, move_ms: int, match_ms: int, reading: Reading) -> None:
+        self.move_limit, self.match_limit = move_ms * MS, match_ms * MS
+        # Readings lie this far apart, which bounds the error of a charge to 2% of the limit.
+        self.tick = min(20 * MS, max(MS, min(self.move_limit, self.match_limit) // 50))
+        self.last = reading
+        self.spent = 0
+        self.slowest = 0
+        self.time_left_ms = match_ms
+        self.move = 0  # the charge for the move that is due
+        self.move_cpu = 0
+        self.move_wall = 0
+        # The seat writes these two itself, on the hot path.
+        self.quick = 0
+        self.answered_at = 0
+        self._asked_at = 0
+        self._ahead = 0  # CPU used out of turn, since its last answer
+        self._slept = 0
+        self._match_wall = 0
+
+    def settle(self, reading: Reading, paused_at: int | None = None) -> Overrun | None:
+        """Charges the quick replies, and any thinking out of turn, since the last reading."""
+        before, self.last = self.last, reading
+        stalled = (paused_at or reading.at) - before.at > _STALL_NS
+        cpu = 0 if stalled else reading.cpu - before.cpu
+        if self.answered_at > before.at:
+            self._ahead = max(0, cpu - (self.answered_at - before.at))
+        else:
+            self._ahead += cpu
+        self.move = self.move_cpu = self._ahead
+        return self._charge(max(cpu, self.quick - (reading.wait - before.wait)))
+
+    def begin(self, asked_at: int) -> None:
+        """Starts to follow a late reply."""
+        if self.answered_at > self.last.at:
+            self._ahead = 0
+        self._asked_at = asked_at
+        self._slept = self.move_wall = 0
+        self.move = self.move_cpu = self._ahead
+
+    def advance(self, reading: Reading, *, answered: bool) -> Overrun | None:
+        before, self.last = self.last, reading
+        since = max(before.at, self._asked_at)
+        wall = reading.at - since
+        cpu = 0 if wall > _STALL_NS else reading.cpu - before.cpu
+        wait = reading.wait - before.wait
+        earlier = max(self.quick - wait, min(cpu, since - before.at))  # before the question
+        self.move_cpu += max(0, cpu - earlier)
+        self._slept += self._sleep(wall - cpu - wait, before, reading, answered)
+        self.move_wall += min(wall, _STALL_NS)
+        self._match_wall += min(wall, _STALL_NS)
+        charged, self.move = self.move, self.move_cpu + max(0, self._slept - self._ahead)
+        if answered:
+            self.answered_at, self._ahead = reading.at, 0
+        return self._charge(earlier + self.move - charged) or self._backstop(answered)
+
+    def _sleep(self, unexplained: int, before: Reading, reading: Reading, answered: bool) -> int:
+        referee_wait = reading.referee_wait - before.referee_wait
+        longest = self.tick + _TIMER_SLACK_NS  # beyond that, it was we who overslept
+        if answered:  # the reply may have lain there while we waited for a CPU
+            return max(0, min(unexplained - referee_wait, longest))
+        if reading.awake:  # it may be in a wait that the kernel has not counted yet
+            return 0
+        return max(0, min(unexplained, longest + referee_wait))
+
+    def _charge(self, amount: int) -> Overrun | None:
+        self.quick = 0
+        self.spent += amount
+        self.slowest = max(self.slowest, self.move)
+        self.time_left_ms = max(0, (self.match_limit - self.spent) // MS)
+        if self.move > self.move_limit:
+            return "move"
+        return "match" if self.spent > self.match_limit else None
+
+    def _backstop(self, answered: bool) -> Overrun | None:
+        hung = not answered and self.move_wall > backstop_ns(self.move_limit)
+        return "backstop" if hung or self._match_wall > backstop_ns(self.match_limit) else None

@@ -1,0 +1,91 @@
+"""What a bot did wrong, in words, with a hint at the usual cause."""
+
+import re
+import signal
+from contextlib import suppress
+
+from botbout.referee.clock import MS, Clock, Overrun
+from botbout.sandbox import Quota
+from botbout.sandbox.box import Excess
+from botbout_protocol.framing import MAX_LINE_BYTES
+
+_MISSING_MODULE = re.compile(r"(?:No module named|Cannot find module) '?([\w./@-]{1,80})")
+_HINTS_FROM_STDERR = {
+    "Read-only file system": "Its own folder is read-only. Write files under $TMPDIR.",
+    "No space left on device": f"$TMPDIR holds {Quota().scratch_mb} MiB.",
+    "EOFError": "It read past the end of its input. Read one line for each question.",
+    "Operation not permitted": "The sandbox allows no network and no reach to other processes.",
+}
+
+
+class Offence(Exception):
+    """A bot's fault, on its way to the seat that adds the evidence."""
+
+    def __init__(
+        self, kind: str, message: str, hint: str = "", waived_by: tuple[str, ...] = ()
+    ) -> None:
+        self.kind, self.message, self.hint, self.waived_by = kind, message, hint, waived_by
+
+
+def line_too_long() -> Offence:
+    message = f"it wrote a line of more than {MAX_LINE_BYTES // 1024} KiB"
+    return Offence("protocol_error", message, "End each reply with a newline, and log to stderr.")
+
+
+def over_quota(excess: Excess, quota: Quota) -> Offence:
+    if excess == "processes":
+        message = f"it was ended for having more than {quota.processes} processes and threads"
+        return Offence("crash", message, "A bot has one core, so more threads gain nothing.")
+    message = f"it used more than {quota.memory_mb} MiB of memory"
+    return Offence("memory", message, "The limit is for all its processes together (--memory-mb).")
+
+
+def describe_exit(status: int) -> str:
+    with suppress(ValueError):
+        return f"signal {signal.Signals(status - 128).name}"
+    return f"status {status}"
+
+
+def crash(ending: str | None, stderr: str) -> Offence:
+    if ending is None:
+        return Offence("crash", "it closed stdout before its reply", "Keep stdout open.")
+    hint = "The end of its stderr may say why."
+    if missing := _MISSING_MODULE.search(stderr):
+        hint = (
+            f"The module {missing[1]} is missing. Hand in a folder that holds it with the bot, or "
+            "use an interpreter that has it: --runtime python=VENV/bin/python."
+        )
+    elif known := [hint for sign, hint in _HINTS_FROM_STDERR.items() if sign in stderr]:
+        hint = known[0]
+    elif ending == "status 0":
+        hint = "A bot keeps running: it reads and answers line after line until stdin closes."
+    return Offence("crash", f"it ended with {ending} before its reply", hint)
+
+
+def timeout(
+    overrun: Overrun, clock: Clock, *, starting: bool, unread: bool, unfinished_line: bool
+) -> Offence:
+    cpu = f"it used {clock.move_cpu // MS} ms of CPU"
+    limit = clock.move_limit // MS
+    if overrun == "backstop":
+        message = f"it reached the wall-clock backstop ({cpu} in {clock.move_wall // MS} ms)"
+        return Offence("timeout", message, "It hangs, or the machine is heavily overloaded.")
+    if overrun == "match":
+        message = f"it used up its {clock.match_limit // MS} ms for the whole match"
+        return Offence("timeout", message, "Each turn's time_left_ms says what remains.")
+    if unread:
+        cause, hint = "has stopped reading its input", "Read one line before each reply."
+    elif unfinished_line:
+        cause, hint = "left a line unfinished", "End each reply with a newline."
+    elif 2 * clock.move_cpu > clock.move:
+        cause = "was busy"
+        hint = "Do less work for each move. Thinking out of turn counts, in every thread."
+        hint = "Do less work before the first reply (--startup-ms)." if starting else hint
+    else:
+        cause = "was idle"
+        hint = (
+            "The reply may be stuck in a buffer. In Python: print(..., flush=True). "
+            "In C: fflush(stdout). Sleeping counts too."
+        )
+    what = "reply to start" if starting else "reply"
+    return Offence("timeout", f"no {what} within {limit} ms ({cpu} and {cause})", hint)

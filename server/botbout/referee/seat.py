@@ -1,0 +1,243 @@
+"""One bot in one match: its pipes, its clock, and the evidence when it forfeits."""
+
+import os
+from collections.abc import Callable, Iterable
+from time import monotonic_ns
+
+import trio
+
+from botbout.records import Fault, Limits
+from botbout.referee import offences
+from botbout.referee.clock import MS, QUICK_NS, Clock, Overrun, Reading
+from botbout.referee.offences import Offence
+from botbout.referee.replies import read_object
+from botbout.sandbox import Box, Quota
+from botbout.sandbox.box import CHUNK_BYTES
+from botbout.sandbox.meter import own_wait_ns
+from botbout.text import shorten
+from botbout_protocol.framing import LineSplitter, LineTooLong
+
+Trace = Callable[[int, str, str], None]
+"""Is given the seat, ">>" for a line to the bot or "<<" for one from it, and the line."""
+
+_SHORT_REPLY_BYTES = 256  # small enough for Python's own allocator
+_OPENING_BRACE = ord("{")
+_YIELDS = range(3)
+_CHUNKS_BETWEEN_READINGS = 4
+_EXIT_PATIENCE_SECONDS = 0.5
+_EVIDENCE_CHARS = 2000
+
+
+class Seat:
+    def __init__(self, index: int, box: Box, limits: Limits, trace: Trace | None) -> None:
+        self.index, self.box = index, box
+        self.fault: Fault | None = None
+        self.startup_ns = 0
+        self.unasked_lines = False
+        self._limits, self._trace = limits, trace
+        self._write, self._read = box.stdin.write, box.stdout.read
+        self._splitter = LineSplitter()
+        self._starting = True
+        self._question = self._unsent = b""
+        self._line: bytes | None = None
+        self._closed = False
+        self._exit: str | None = None
+        self._asked_at = self._yield_from = 0
+        self._paused_at: int | None = None
+        self.clock = Clock(limits.move_ms, limits.match_ms, Reading(0, 0, 0, 0, False))
+
+    async def start(self, message: bytes, table: Iterable["Seat"]) -> None:
+        """Lets the bot's code begin, and waits for its reply under the start-up allowance."""
+        await self.box.wait_at_gate()
+        playing, allowance = self.clock, self._limits.startup_ms
+        self.clock = Clock(allowance, allowance, self._take_reading())
+        self._question = self._unsent = message
+        self._log_line(">>", message)
+        self._asked_at = monotonic_ns()
+        self.box.open_gate()
+        try:
+            read_object(await self._follow(table))
+        finally:
+            self.startup_ns, playing.last = self.clock.spent, self.clock.last
+            self.clock, self._starting = playing, False
+
+    def ask(self, question: bytes) -> bytes | None:
+        """Sends a question. Gives the reply if it comes at once; otherwise await `wait`."""
+        self._question, self._line = question, None
+        if self._paused_at is not None:
+            self.settle()
+            self._paused_at = None
+            self.box.resume()
+        asked_at = self._asked_at = monotonic_ns()
+        if self._trace or self._splitter.pending:
+            self._log_line(">>", question)
+            self._unsent = question
+            return None
+        try:
+            written = self._write(question)
+        except BrokenPipeError:
+            written = 0
+        if written != len(question):
+            self._unsent = question[written or 0 :]
+            return None
+        chunk = self._read(_SHORT_REPLY_BYTES)
+        if chunk is None and asked_at > self._yield_from:
+            # The bot shares our core, so giving way runs it, far more cheaply than a wait would.
+            for _ in _YIELDS:
+                os.sched_yield()
+                if (chunk := self._read(_SHORT_REPLY_BYTES)) is not None:
+                    break
+        now = monotonic_ns()
+        quick = now - asked_at < QUICK_NS
+        if quick and chunk and chunk[0] == _OPENING_BRACE and chunk.find(10) == len(chunk) - 1:
+            self._line = chunk
+            self.clock.quick += now - asked_at
+            self.clock.answered_at = now
+            return chunk
+        if not quick and asked_at > self._yield_from:
+            # On a busy host, giving way hands a whole time slice to some other program.
+            self._yield_from = now + 4 * (now - asked_at)
+        self._splitter.feed(chunk or b"")
+        return None
+
+    async def wait(self, table: Iterable["Seat"]) -> bytes:
+        """The reply that `ask` did not get."""
+        late_at = self._asked_at + QUICK_NS
+        while (line := self._exchange()) is None and not self._closed and monotonic_ns() < late_at:
+            await self._until_ready(late_at)
+        if line is None or (now := monotonic_ns()) >= late_at:
+            return await self._follow(table)
+        self.clock.quick += now - self._asked_at
+        self.clock.answered_at = now
+        return line
+
+    def settle(self) -> None:
+        """Between questions: brings the clock up to date, and checks every limit."""
+        self._judge(self.clock.settle(self._take_reading(), self._paused_at))
+
+    def forfeit(self, offence: Offence, round_number: int) -> None:
+        self.box.kill()
+        reply = self._line or bytes(self._splitter.pending)
+        self.fault = Fault(
+            offence.kind,
+            round_number,
+            shorten(offence.message, 300),
+            offence.hint,
+            sent=_as_text(self._question),
+            reply=_as_text(reply) if reply else None,
+            exit=self._exit,
+            stderr=self.box.log()[-_EVIDENCE_CHARS:],
+        )
+
+    async def dismiss(self, message: bytes, grace_seconds: float) -> None:
+        """Sends the last line, and gives the bot that long to go by itself."""
+        self._log_line(">>", message)
+        self._unsent = message
+        self._send()
+        self.box.stdin.close()
+        if grace_seconds:
+            self.box.resume()
+            await self._await_exit(grace_seconds)
+
+    async def _follow(self, table: Iterable["Seat"]) -> bytes:
+        """Waits for a late reply, with the other bots paused and the clock read at every tick."""
+        for other in table:
+            if other is not self and other._paused_at is None and not other._starting:
+                other._paused_at = monotonic_ns()
+                other.box.pause()
+        clock = self.clock
+        clock.begin(self._asked_at)
+        while True:
+            due = max(clock.last.at, self._asked_at) + clock.tick
+            while self._exchange() is None and not self._closed and monotonic_ns() < due:
+                await self._until_ready(due)
+            reading = self._take_reading()
+            # The pipe is read after the clock, so that a reply in hand is never taken for sleep.
+            gone = self._line is None and self.box.exit_status() is not None
+            line = self._exchange()
+            if line is None and (gone or self._closed):
+                raise await self._crash()
+            self._judge(clock.advance(reading, answered=line is not None))
+            if line is not None:
+                return line
+
+    def _exchange(self) -> bytes | None:
+        """Writes and reads what it can without waiting. Gives the reply, once there is one."""
+        self._send()
+        for _ in range(_CHUNKS_BETWEEN_READINGS):
+            if self._line is not None or self._take_line():
+                # A bot that does not read its questions has not answered them.
+                return None if self._unsent else self._line
+            chunk = self._read(CHUNK_BYTES)
+            if not chunk:
+                self._closed = chunk is not None
+                return None
+            self._splitter.feed(chunk)
+        return None if self._unsent or not self._take_line() else self._line
+
+    def _send(self) -> None:
+        if self._unsent:
+            try:
+                self._unsent = self._unsent[self._write(self._unsent) or 0 :]
+            except BrokenPipeError:  # it may have answered ahead; if not, its stdout will tell
+                self._unsent = b""
+
+    def _take_line(self) -> bool:
+        try:
+            self._line = self._splitter.next_line()
+        except LineTooLong:
+            raise offences.line_too_long() from None
+        if self._line is None:
+            return False
+        self._log_line("<<", self._line)
+        self.unasked_lines = self.unasked_lines or bool(self._splitter.pending.strip())
+        return True
+
+    async def _until_ready(self, deadline_ns: int) -> None:
+        with trio.move_on_after(max(0, deadline_ns - monotonic_ns()) / (1000 * MS)):
+            if self._unsent:
+                await trio.lowlevel.wait_writable(self.box.stdin)
+            else:
+                await trio.lowlevel.wait_readable(self.box.stdout)
+
+    def _take_reading(self) -> Reading:
+        at = monotonic_ns()
+        usage = self.box.measure()
+        return Reading(at, usage.cpu_ns, usage.wait_ns, own_wait_ns(), usage.awake)
+
+    def _judge(self, overrun: Overrun | None) -> None:
+        self._check_quota()
+        if overrun:
+            raise offences.timeout(
+                overrun,
+                self.clock,
+                starting=self._starting,
+                unread=bool(self._unsent),
+                unfinished_line=self._line is None and bool(self._splitter.pending),
+            )
+
+    def _check_quota(self) -> None:
+        if self.box.excess:
+            raise offences.over_quota(self.box.excess, Quota(self._limits.memory_mb))
+
+    async def _crash(self) -> Offence:
+        if (status := await self._await_exit(_EXIT_PATIENCE_SECONDS)) is not None:
+            self._exit = offences.describe_exit(status)
+        self.box.measure()
+        self._check_quota()
+        return offences.crash(self._exit, self.box.log()[-_EVIDENCE_CHARS:])
+
+    async def _await_exit(self, seconds: float) -> int | None:
+        with trio.move_on_after(seconds):
+            while self.box.exit_status() is None:  # noqa: ASYNC110 - POSIX has no event for it
+                await trio.sleep(0.002)
+        return self.box.exit_status()
+
+    def _log_line(self, direction: str, line: bytes) -> None:
+        if self._trace:
+            self._trace(self.index, direction, _as_text(line))
+
+
+def _as_text(line: bytes) -> str:
+    text = line[: 2 * _EVIDENCE_CHARS].decode(errors="backslashreplace")
+    return shorten(text.rstrip("\r\n"), _EVIDENCE_CHARS)
