@@ -61,4 +61,5 @@ def _scores_against_unmet(
     # A pair's real odds stray from the ratings': for equals, as much as if any odds were as likely.
     stray = np.sqrt((scores * (1 - scores)).sum(axis=1) / 3)
     total: Floats = scores.sum(axis=1) + unmet.sum(axis=1) * shift
-    return total + stray * generator.standard_normal(luck.shape)
+    total += stray * generator.standard_normal(luck.shape)
+    return total

@@ -15,7 +15,7 @@ from botbout.seeds import derive
 NEW, OLD = 0, 1  # as entrants; the opponents follow, from 2
 COMPARE_ERROR = 0.05
 MARGIN_ELO = 30.0
-MAX_MATCHES = 5000
+MAX_MATCHES = 10_000
 
 
 class ComparisonResult(Struct, frozen=True):

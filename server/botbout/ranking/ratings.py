@@ -40,7 +40,7 @@ def fit_ratings(tally: Tally) -> list[Rating]:
     # The pairs of one table are not independent: among equals, a bot's place varies
     # (seats + 1) / 3 times as much as it would if they were.
     weight = 3 / (tally.seats + 1)
-    games = weight * tally.met
+    games = weight * tally.met.astype(np.float64)
     points = weight * (tally.met.sum(axis=1) + tally.above.sum(axis=1) - tally.above.sum(axis=0))
     points /= 2
 

@@ -28,5 +28,5 @@ def settled_winner(tally: Tally) -> int | None:
 
 def _errors_needed(matches: int, entrants: int) -> float:
     """Robbins' normal mixture boundary. Any bot might lead by luck, so they share the error."""
-    evidence = 2 * math.log(entrants / (2 * SETTLE_ERROR)) + math.log1p(matches / _MIXTURE_MATCHES)
+    evidence = 2 * math.log(entrants / SETTLE_ERROR) + math.log1p(matches / _MIXTURE_MATCHES)
     return math.sqrt((1 + _MIXTURE_MATCHES / matches) * evidence)

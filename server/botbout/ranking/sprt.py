@@ -19,7 +19,8 @@ class SequentialTest:
         self.count = 0
         self.verdict: Verdict = "undecided"
         self._target = target
-        self._threshold = math.log(1 / error)
+        # Wald's bound is only approximate when the laws are fitted, so keep a fifth in hand.
+        self._threshold = math.log(1 / (0.8 * error))
         self._scores: Counter[float] = Counter()
 
     def add(self, score: float) -> None:

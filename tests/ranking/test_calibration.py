@@ -1,0 +1,32 @@
+"""A small sample of benchmarks/calibration.py, with bounds that allow for its size."""
+
+from benchmarks.calibration import coverage, settling, verdicts
+
+
+def test_intervals_cover_the_truth_and_narrow_as_repeats_grow():
+    few, many = coverage(40, repeats=1), coverage(100, repeats=10)
+    assert 0.93 <= many.ratings <= 0.97
+    assert min(few.ranks, many.ranks) >= 0.93
+    assert many.width < 0.6 * few.width
+
+
+def test_rank_ranges_cover_the_truth_in_a_field_that_is_not_transitive():
+    assert coverage(50, repeats=10, spread=50, quirk_elo=400).ranks >= 0.93
+
+
+def test_rank_ranges_cover_the_truth_where_most_pairs_never_met():
+    assert coverage(50, repeats=3, name="swiss").ranks >= 0.93
+
+
+def test_looking_after_every_repeat_rarely_settles_on_one_of_two_equals():
+    assert settling(150, [0, 0], max_repeats=60).wrong <= 0.05
+
+
+def test_a_clear_best_is_settled():
+    figures = settling(20, [200, 0, 0, 0], max_repeats=100)
+    assert (figures.settled, figures.wrong) == (1, 0)
+
+
+def test_a_comparison_rarely_errs_at_either_bound():
+    assert verdicts(150, gain=0, margin_elo=100).better <= 0.08
+    assert verdicts(150, gain=100, margin_elo=100).better >= 0.92
