@@ -1,0 +1,1 @@
+"""Private. Two tables of probabilities play rock, paper, scissors."""
