@@ -1,1 +1,26 @@
-"""Private."""
+"""Private. Finds, packs, recognises and builds bots. Their code runs only in the sandbox."""
+
+from botbout.bots.bundle import Bundle, bot_name, distinct_names, find_bots, pack, pack_upload
+from botbout.bots.detect import Description, describe, needed_runtimes
+from botbout.bots.errors import BotError, MissingRuntime
+from botbout.bots.runtimes import Runtime
+from botbout.bots.starters import sample_paths, starter
+from botbout.bots.workshop import Workshop
+
+__all__ = [
+    "BotError",
+    "Bundle",
+    "Description",
+    "MissingRuntime",
+    "Runtime",
+    "Workshop",
+    "bot_name",
+    "describe",
+    "distinct_names",
+    "find_bots",
+    "needed_runtimes",
+    "pack",
+    "pack_upload",
+    "sample_paths",
+    "starter",
+]

@@ -1,0 +1,46 @@
+"""Plays an IArena player at Highest Card."""
+
+import sys
+
+from . import iarena_classes
+from .iarena_classes import HighestCardPosition, HighestCardRules
+from .loading import add_bot_folder, own_classes, run_as_module
+from .session import Session, whole_number
+from .stand_ins import StandIns
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def main(entry: str) -> None:
+    session = Session()
+    add_bot_folder(entry)
+    names = {name: getattr(iarena_classes, name) for name in iarena_classes.__all__}
+    sys.meta_path.insert(0, StandIns("IArena", names))
+    player = _find_player(run_as_module(entry, "IArena"))
+    if player is None:
+        sys.exit(f"{entry} defines neither PLAYER nor a subclass of IPlayer.")
+    seat, players = session.start["seat"], session.start["players"]
+    for turn in session.turns():
+        rules = HighestCardRules.seen_from(seat, players, turn["view"]["cards"])
+        if hasattr(player, "starting_game"):
+            player.starting_game(rules, seat)
+        movement = player.play(HighestCardPosition(rules, (None,) * seat))
+        bet = getattr(movement, "bet", movement)
+        number = whole_number(bet)
+        session.reply(bet if number is None else number)
+
+
+def _find_player(namespace: "dict[str, Any]") -> "Any":
+    player = namespace.get("PLAYER")
+    if player is None:
+        classes = [
+            each for each in own_classes(namespace, "play") if each is not iarena_classes.IPlayer
+        ]
+        players = [each for each in classes if issubclass(each, iarena_classes.IPlayer)] or classes
+        player = players[-1] if players else None
+        # The file may have made one itself, with arguments that we can't guess.
+        made = [value for value in namespace.values() if type(value) is player]
+        player = made[-1] if made else player
+    return player() if isinstance(player, type) else player

@@ -1,0 +1,160 @@
+"""The classes that a player imports from IArena. It may use them to play deals of its own."""
+
+from .loading import Unavailable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+__all__ = [
+    "HighestCardMovement",
+    "HighestCardPosition",
+    "HighestCardRules",
+    "IGameRules",
+    "IMovement",
+    "IPlayer",
+    "IPosition",
+    "PlayerIndex",
+    "ScoreBoard",
+    "override",
+    "pure_virtual",
+]
+
+
+def override(method: "Any") -> "Any":
+    return method
+
+
+pure_virtual = override
+
+
+class PlayerIndex(int):
+    FirstPlayer, SecondPlayer, Draw = 0, 1, -1
+
+
+class IMovement:
+    pass
+
+
+class IPosition:
+    pass
+
+
+class IGameRules:
+    pass
+
+
+class IPlayer:
+    def __init__(self, name: "str | None" = None) -> None:
+        self._name = name
+
+    def name(self) -> str:
+        return getattr(self, "_name", None) or type(self).__name__
+
+    def starting_game(self, rules: IGameRules, player_index: int) -> None:
+        pass
+
+    def play(self, position: IPosition) -> IMovement:
+        raise NotImplementedError(f"{type(self).__name__} has no method play(self, position)")
+
+
+class ScoreBoard(list):  # type: ignore[type-arg]
+    def get_score(self, player: int) -> int:
+        return int(self[player])
+
+    def winner(self) -> int:
+        return self.index(min(self))
+
+
+class HighestCardMovement(IMovement):
+    def __init__(self, bet: int) -> None:
+        self.bet = bet
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, HighestCardMovement) and self.bet == other.bet
+
+    def __hash__(self) -> int:
+        return hash(self.bet)
+
+    def __repr__(self) -> str:
+        return f"HighestCardMovement(bet={self.bet!r})"
+
+
+class HighestCardPosition(IPosition):
+    def __init__(self, rules: "HighestCardRules", bets: "tuple[int | None, ...]" = ()) -> None:
+        self._rules, self._bets = rules, bets
+
+    def get_rules(self) -> "HighestCardRules":
+        return self._rules
+
+    def get_cards(self) -> "list[int]":
+        return self._rules._hand(self.next_player())
+
+    def next_player(self) -> int:
+        return len(self._bets)
+
+    def number_players(self) -> int:
+        return self._rules.n
+
+    def number_cards(self) -> int:
+        return self._rules.m
+
+    def __repr__(self) -> str:
+        return f"<player {self.next_player()} holds {self._rules._hands.get(self.next_player())}>"
+
+
+class HighestCardRules(IGameRules):
+    def __init__(
+        self,
+        cards_distribution: "dict[int, list[int]] | None" = None,
+        n_players: int = 3,
+        m_cards: int = 4,
+        seed: "int | None" = None,
+    ) -> None:
+        if cards_distribution is None:
+            import random
+
+            deck = list(range(n_players * m_cards))
+            (random.shuffle if seed is None else random.Random(seed).shuffle)(deck)
+            cards_distribution = {
+                seat: [deck.pop() for _ in range(m_cards)] for seat in range(n_players)
+            }
+        self._hands = {seat: sorted(hand) for seat, hand in cards_distribution.items()}
+        self.n, self.m = len(self._hands), max(map(len, self._hands.values()))
+
+    @classmethod
+    def seen_from(cls, seat: int, players: int, hand: "list[int]") -> "HighestCardRules":
+        """A real deal, of which the player knows one hand."""
+        rules = cls({seat: hand})
+        rules.n = players
+        return rules
+
+    def n_players(self) -> int:
+        return self.n
+
+    def m_cards(self) -> int:
+        return self.m
+
+    def first_position(self) -> HighestCardPosition:
+        return HighestCardPosition(self)
+
+    def possible_movements(self, position: HighestCardPosition) -> "list[HighestCardMovement]":
+        return [HighestCardMovement(bet) for bet in range(self.m + 1)]
+
+    def next_position(
+        self, movement: HighestCardMovement, position: HighestCardPosition
+    ) -> HighestCardPosition:
+        return HighestCardPosition(self, (*position._bets, movement.bet))
+
+    def finished(self, position: HighestCardPosition) -> bool:
+        return position.next_player() == self.n
+
+    def score(self, position: HighestCardPosition) -> ScoreBoard:
+        winners = [trick.index(max(trick)) for trick in zip(*map(self._hand, range(self.n)))]  # noqa: B905
+        excess = [(bet or 0) - winners.count(seat) for seat, bet in enumerate(position._bets)]
+        return ScoreBoard(-5 if over == 0 else max(2 * over, -over) for over in excess)
+
+    def _hand(self, seat: int) -> "list[int]":
+        if seat not in self._hands:
+            raise Unavailable(f"a player sees only its own hand, not that of player {seat}")
+        return list(self._hands[seat])

@@ -1,0 +1,32 @@
+"""Starts a Python bot: `python -S start.py FORMAT ENTRY`."""
+
+import sys
+
+from .loading import LateSite, add_bot_folder, run_as_script
+
+_ADAPTERS = {"softwire-python": "softwire", "kaggle": "kaggle", "iarena": "iarena", "mix": "mix"}
+_NO_PACKAGE = "Bots get the standard library. An organiser offers more with --runtime python=VENV."
+
+
+def main() -> None:
+    form, *arguments = sys.argv[1:]
+    del sys.path[0]
+    sys.argv = arguments[:1]
+    LateSite.install()
+    try:
+        if form == "wire":
+            add_bot_folder(arguments[0])
+            run_as_script(arguments[0])
+        else:
+            __import__(_ADAPTERS[form], globals(), level=1).main(*arguments)
+    except Exception as error:
+        # The author needs the bot's frames, not the ones that led to it.
+        ours, frames = __file__.rpartition("/")[0], error.__traceback__
+        while frames and frames.tb_next and frames.tb_frame.f_code.co_filename.startswith(ours):
+            frames = frames.tb_next
+        sys.excepthook(type(error), error.with_traceback(frames), frames)
+        if isinstance(error, ModuleNotFoundError):
+            print(_NO_PACKAGE, file=sys.stderr)
+        sys.stdout.flush()
+        sys.stderr.flush()
+        __import__("os")._exit(1)  # a thread of the bot's would hold up sys.exit

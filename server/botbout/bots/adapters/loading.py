@@ -1,0 +1,139 @@
+"""Runs a bot's file as Python itself would, but sooner."""
+
+import builtins
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+    from typing import Any
+
+CELL_BREAK = "\n# %% next cell\n"
+MODULE_NAME = "botbout_bot"
+
+_Module = type(sys)
+_ONLY_PARSE, _LAZY_ANNOTATIONS = 0x400, 0x1000000  # compiler flags, without importing ast
+
+
+class Unavailable(Exception):
+    """The bot called a part of its old runner that has no place in a match."""
+
+
+class LateSite:
+    """Runs `site`, which finds installed packages, only once an import has found nothing."""
+
+    @classmethod
+    def install(cls) -> None:
+        sys.meta_path.append(cls)
+        vars(builtins).update(exit=sys.exit, quit=sys.exit)
+
+    @classmethod
+    def find_spec(cls, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
+        # The standard library tries these, for Jython and Windows.
+        if path is not None or name in ("org", "nt", "_winapi", "msvcrt", "winreg"):
+            return None
+        # A new list, since the import system is going through the old one.
+        sys.meta_path = [finder for finder in sys.meta_path if finder is not cls]
+        import site
+
+        site.main()
+        return find_spec(name, path)
+
+
+def find_spec(name: str, path: "Any", but: object = None) -> "ModuleSpec | None":
+    for finder in sys.meta_path:
+        if finder is not but and (spec := finder.find_spec(name, path)):
+            return spec
+    return None
+
+
+def add_bot_folder(entry: str, top: str = "") -> None:
+    """Lets the bot import its siblings. One named random.py must still get the real random."""
+    import posix
+
+    top = top or posix.getcwd()
+    folder, _, name = f"{top}/{entry}".rpartition("/")
+    stem = name.partition(".")[0]
+    shadows = any(
+        posix.access(f"{place}/{stem}{ending}", posix.F_OK)
+        for place in sys.path
+        for ending in (".py", "/__init__.py")
+    ) or stem in getattr(sys, "stdlib_module_names", ())
+    if [each for each in posix.listdir(top) if not each.endswith(".ipynb")] != [name]:
+        sys.path.insert(len(sys.path) if shadows else 0, folder)
+    if folder != top:
+        sys.path.append(top)
+
+
+def run_as_script(entry: str) -> None:
+    namespace = _new_module("__main__", entry)
+    exec(compile(_read(entry), entry, "exec", dont_inherit=True), namespace)
+
+
+def run_as_module(entry: str, runner: str = "") -> "dict[str, Any]":
+    """What the file defines. `runner` is the package that it may use to try itself out."""
+    namespace = _new_module(MODULE_NAME, entry)
+    # As a package too, for `from .bot import Bot`.
+    namespace.update(__package__=MODULE_NAME, __path__=[namespace["__file__"].rpartition("/")[0]])
+    source = _read(entry)
+    if entry.lower().endswith(".ipynb.py") or (runner and runner in source):
+        _run_past_trials(source, entry, namespace)
+    else:
+        exec(compile(source, entry, "exec", dont_inherit=True), namespace)
+    return namespace
+
+
+def _read(entry: str) -> str:
+    with open(entry, encoding="utf-8") as file:
+        return file.read()
+
+
+def _new_module(name: str, entry: str) -> "dict[str, Any]":
+    import posix
+
+    module = sys.modules[name] = _Module(name)
+    module.__file__ = f"{posix.getcwd()}/{entry}"
+    vars(module)["__builtins__"] = builtins
+    return vars(module)
+
+
+def _run_past_trials(source: str, entry: str, namespace: "dict[str, Any]") -> None:
+    """Passes over what fails in a notebook, or in a script that has called its old runner."""
+    forgiving = entry.lower().endswith(".ipynb.py")
+    flags = lines_before = 0
+    for cell in source.split(CELL_BREAK):
+        try:
+            tree = compile("\n" * lines_before + cell, entry, "exec", _ONLY_PARSE, True)
+        except SyntaxError as error:
+            if not forgiving:
+                raise
+            print(f"Passed over a cell: {error}", file=sys.stderr)
+            continue
+        finally:
+            lines_before += (cell + CELL_BREAK).count("\n")
+        for statement in tree.body:
+            tree.body = [statement]
+            try:
+                code = compile(tree, entry, "exec", flags, True)
+                flags |= code.co_flags & _LAZY_ANNOTATIONS
+                exec(code, namespace)
+            except Exception as error:
+                forgiving = forgiving or isinstance(error, Unavailable)
+                if not forgiving:
+                    raise
+                print(f"Passed over line {statement.lineno}: {error!r}", file=sys.stderr)
+
+
+def own_classes(namespace: "dict[str, Any]", method: str) -> "list[Any]":
+    """The classes with this method, best last: the file's own, and none that is only a base."""
+    classes = [
+        each for each in namespace.values() if isinstance(each, type) and hasattr(each, method)
+    ]
+    own = [each for each in classes if each.__module__ == MODULE_NAME] or classes
+    leaves = [each for each in own if not any(each in other.__mro__[1:] for other in own)]
+    return sorted(leaves, key=_takes_no_arguments)
+
+
+def _takes_no_arguments(kind: "Any") -> bool:
+    code = getattr(kind.__init__, "__code__", None)
+    return code is None or code.co_argcount - len(kind.__init__.__defaults__ or ()) <= 1

@@ -1,0 +1,94 @@
+"""The wire protocol, spoken for a bot that knows nothing of it."""
+
+import posix
+import sys
+
+from .loading import find_spec
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from importlib.machinery import ModuleSpec
+    from typing import Any
+
+_PLAIN_REPLIES = {move: b'{"move":"%s"}\n' % move.encode() for move in "RPSWDrpswd"}
+
+
+class Session:
+    """Takes stdin and stdout for itself, so that what the bot prints goes to its log."""
+
+    def __init__(self) -> None:
+        self._questions = open(posix.dup(0), encoding="utf-8")  # noqa: SIM115 (open until we exit)
+        self._replies = posix.dup(1)
+        posix.dup2(posix.open("/dev/null", posix.O_RDONLY), 0)
+        posix.dup2(2, 1)
+        sys.stdout = sys.stderr
+        self._parse = _json_parser()
+        self.start: dict[str, Any] = self._parse(self._questions.readline(), 0)[0]
+        sys.meta_path.insert(0, _Seeder(int(self.start["entropy"], 16)))
+
+    def turns(self) -> "Iterator[dict[str, Any]]":
+        """Says that the bot is ready, and then gives each turn."""
+        posix.write(self._replies, b'{"ready":true}\n')
+        for line in self._questions:
+            message = self._parse(line, 0)[0]
+            if message["type"] == "turn":
+                yield message
+
+    def reply(self, move: object) -> None:
+        line = _PLAIN_REPLIES.get(move) if isinstance(move, str) else None
+        if line is None and type(move) is int and 0 <= move < 10_000:
+            line = b'{"move":%d}\n' % move
+        if line is None:
+            import json
+
+            plain = move is None or isinstance(move, bool)
+            shown = move if plain else (str(move) if isinstance(move, str) else repr(move))[:200]
+            line = json.dumps({"move": shown}).encode() + b"\n"
+        posix.write(self._replies, line)
+
+
+def whole_number(value: "Any") -> "int | None":
+    """The value as an int, if it is one in any of the forms that numpy and arithmetic give."""
+    try:
+        return int(value) if not isinstance(value, bool) and int(value) == value else None
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+class _JsonOptions:
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+def _json_parser() -> "Callable[[str, int], tuple[Any, int]]":
+    """The parser behind the json module, which itself imports re, enum and more."""
+    try:
+        return __import__("_json").make_scanner(_JsonOptions)  # type: ignore[no-any-return]
+    except (ImportError, AttributeError):
+        return __import__("json").JSONDecoder().raw_decode  # type: ignore[no-any-return]
+
+
+class _Seeder:
+    """Seeds a generator as its module is imported, so that no bot pays for one it doesn't use."""
+
+    def __init__(self, entropy: int) -> None:
+        words = [entropy >> shift & 0xFFFFFFFF for shift in (0, 32, 64, 96)]
+        # The extra word keeps numpy, which has the same algorithm, from repeating random's numbers.
+        self._seeds = {"random": entropy, "numpy.random": [*words, 1]}
+
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
+        spec = find_spec(name, path, but=self) if name in self._seeds else None
+        if spec is not None:
+            loader: Any = spec.loader
+            load = loader.exec_module
+
+            def load_and_seed(module: "Any") -> None:
+                load(module)
+                if hasattr(module, "seed"):  # not so if it is a sibling of the same name
+                    module.seed(self._seeds[name])
+
+            loader.exec_module = load_and_seed
+        return spec

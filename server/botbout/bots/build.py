@@ -1,0 +1,107 @@
+"""Runs a build in the sandbox, and keeps its result for later runs."""
+
+import hashlib
+import json
+import os
+import platform
+import re
+import shutil
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from botbout.bots.archives import MAX_TAR_BYTES, read_archive
+from botbout.bots.errors import BotError
+from botbout.bots.files import MAX_UNPACKED_BYTES, MIB, Files, write_files
+from botbout.bots.recipes import Recipe
+from botbout.bots.runtimes import Runtime
+from botbout.bots.toolbox import search_path, visible_folders
+from botbout.records import Program
+from botbout.sandbox import Finished, Quota, Sandbox
+from botbout.text import printable
+
+BUILD_SECONDS = 120
+BUILD_QUOTA = Quota(memory_mb=2048, processes=256, scratch_mb=1024, building=True)
+
+# Only tar may write to stdout. -h: the result is unpacked far from what a link points to.
+_SCRIPT = """set -e
+mkdir "$TMPDIR/bot" "$TMPDIR/built"
+cp -R . "$TMPDIR/bot"
+cd "$TMPDIR/bot"
+/bin/sh -ec "$1" >&2
+cd "$TMPDIR/$2"
+exec tar -cf - .
+"""
+_ENVIRONMENT = {"GOPROXY": "off", "GOTOOLCHAIN": "local", "GOFLAGS": "-buildvcs=false"}
+_FIRST_ERROR = re.compile(r"^.{0,200}?(\berror\b|undefined|not found|\.go:\d).*", re.M | re.I)
+
+
+async def build(
+    sandbox: Sandbox, recipe: Recipe, runtimes: Sequence[Runtime], *, result: str = "built"
+) -> Files:
+    """What the recipe leaves in the folder `result`: "built", or "bot" where it ran."""
+    cached = _cache_file(recipe, runtimes, result)
+    with suppress(OSError, BotError):
+        checksum, _, archive = cached.read_bytes().partition(b"\n")
+        if checksum == _checksum(archive):
+            return read_archive(archive)
+    root = sandbox.new_folder()
+    try:
+        write_files(recipe.files, root / "bot")
+        program = Program(
+            str(root),
+            ("/bin/sh", "-c", _SCRIPT, "sh", recipe.script, result),
+            {"PATH": search_path(runtimes), **_ENVIRONMENT},
+            visible_folders(runtimes),
+        )
+        finished = await sandbox.run(
+            program, BUILD_QUOTA, seconds=BUILD_SECONDS, max_output=MAX_TAR_BYTES
+        )
+    finally:
+        shutil.rmtree(root)
+    if finished.status != 0 or finished.stopped:
+        raise BotError(f"{_cause(finished)}\n{printable(finished.log)}".rstrip())
+    try:
+        files = read_archive(finished.stdout)
+    except BotError as error:
+        raise BotError(f"What its build made is refused. {error}") from None
+    _keep(cached, _checksum(finished.stdout) + b"\n" + finished.stdout)
+    return files
+
+
+def _cause(finished: Finished) -> str:
+    if finished.stopped:
+        limit = {
+            "time": f"took more than {BUILD_SECONDS} s",
+            "memory": f"used more than {BUILD_QUOTA.memory_mb} MiB of memory",
+            "processes": f"started more than {BUILD_QUOTA.processes} processes",
+            "output": f"made more than {MAX_UNPACKED_BYTES // MIB} MiB of files",
+        }[finished.stopped]
+        return f"Its build was stopped: it {limit}."
+    if first := _FIRST_ERROR.search(printable(finished.log)):
+        return f"Its build failed: {first[0].strip()[:200]}"
+    return f"Its build failed with status {finished.status}."
+
+
+def _cache_file(recipe: Recipe, runtimes: Sequence[Runtime], result: str) -> Path:
+    # The system is part of the key, since machines may share a home folder.
+    system = [platform.machine(), *platform.libc_ver()]
+    tools = [(runtime.path, runtime.version) for runtime in runtimes]
+    sources = {path: _checksum(data).decode() for path, data in recipe.files.items()}
+    key = json.dumps([_SCRIPT, recipe.script, result, system, tools, sources])
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return Path(cache, "botbout", "builds", _checksum(key.encode()).decode())
+
+
+def _checksum(data: bytes) -> bytes:
+    return hashlib.sha256(data).hexdigest().encode()
+
+
+def _keep(path: Path, data: bytes) -> None:
+    """Whole or not at all, as another run may be reading. With no cache we only lose time."""
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            Path(folder, "build").write_bytes(data)
+            Path(folder, "build").replace(path)

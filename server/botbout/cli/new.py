@@ -1,0 +1,35 @@
+"""`botbout new`."""
+
+import shlex
+from pathlib import Path
+
+from botbout.errors import InputError
+from botbout.text import one_line
+
+
+def new(name: str, *, language: str = "python", game: str = "dynamite") -> None:
+    """Write a small working bot, with a comment at the line to change.
+
+    Parameters
+    ----------
+    name
+        The bot's name. It may begin with a folder, as in bots/ada.
+    language
+        python, javascript, c, cpp, rust, go, java or sh.
+    game
+        dynamite, rps or highest-card.
+    """
+    from botbout.bots import starter
+
+    filename, text = starter(Path(name).name or name, language, game)
+    path = Path(name).with_name(filename)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        cause = "it exists already" if path.exists() else error.strerror
+        raise InputError(f"Can't write {str(path)!r}: {cause}. Choose another name.") from None
+    flag = "" if game == "dynamite" else f" --game {game}"
+    print(one_line(f"Wrote {path}. Edit it at CHANGE THIS."))
+    print(one_line(f"Try it: botbout check {shlex.quote(str(path))}{flag}"))
