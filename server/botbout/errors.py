@@ -15,3 +15,17 @@ class HostError(BotboutError):
 
 class GameError(HostError):
     """A failure in a game's own code."""
+
+
+def main_cause(error: BaseException) -> BaseException:
+    """The one exception to report out of trio's groups: Ctrl-C, else a bug, else the first."""
+    if not isinstance(error, BaseExceptionGroup):
+        return error
+    causes = [main_cause(each) for each in error.exceptions]
+    return min(
+        causes,
+        key=lambda cause: (
+            not isinstance(cause, KeyboardInterrupt),
+            isinstance(cause, BotboutError),
+        ),
+    )

@@ -57,7 +57,7 @@ class SeatResult(Struct, frozen=True):
     slowest_move_ms: float = 0
     startup_ms: float = 0
     peak_memory_mb: float = 0
-    unasked_lines: bool = False  # it wrote a line that no question had asked for yet
+    unasked: tuple[str, str] | None = None  # the first line nobody asked for, after its question
     log: str = ""  # the start and the end of its stderr
 
 
@@ -77,12 +77,15 @@ class Replay(Struct, frozen=True):
     forfeits: list[Forfeit]
 
 
-class MatchResult(Struct, frozen=True):
+class MatchReport(Struct, frozen=True):
     game: str
     seed: str
     rounds: int
     sandbox: Level
     seats: list[SeatResult]
+
+
+class MatchResult(MatchReport, frozen=True):
     replay: Replay
 
 
@@ -101,6 +104,16 @@ class Played(NamedTuple):
     ranks: tuple[int, ...]
     differences: tuple[Score, ...]
     forfeited: tuple[bool, ...]
+
+    @classmethod
+    def of(cls, number: int, entrants: tuple[int, ...], report: MatchReport) -> "Played":
+        return cls(
+            number,
+            entrants,
+            tuple(seat.rank for seat in report.seats),
+            tuple(seat.score_difference for seat in report.seats),
+            tuple(seat.fault is not None for seat in report.seats),
+        )
 
 
 class Program(Struct, frozen=True):

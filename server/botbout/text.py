@@ -4,6 +4,8 @@ import difflib
 import re
 from collections.abc import Iterable
 
+import msgspec
+
 # Controls, line separators, bidirectional overrides, and bytes that were not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -17,6 +19,12 @@ def printable(text: str) -> str:
     """Like `one_line`, but it keeps line breaks and expands tabs."""
     lines = text.replace("\r\n", "\n").expandtabs(4).split("\n")
     return "\n".join(map(one_line, lines))
+
+
+def json_text(value: object) -> str:
+    """JSON that is also safe to show in a terminal."""
+    text = msgspec.json.encode(value).decode()
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def shorten(text: str, limit: int) -> str:

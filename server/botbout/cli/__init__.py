@@ -1,1 +1,97 @@
-"""Private."""
+"""Private. The command line: one file a command, with wiring only and lazy imports."""
+
+import os
+import signal
+import sys
+from typing import TYPE_CHECKING
+
+from botbout.errors import BotboutError, InputError, main_cause
+from botbout.text import printable
+
+if TYPE_CHECKING:
+    from cyclopts import App
+
+_COMMANDS = (
+    "run",
+    "match",
+    "check",
+    "new",
+    "compare",
+    "replay",
+    "export",
+    "simulate",
+    "doctor",
+)
+_FAILED, _WRONG_CALL, _INTERRUPTED = 1, 2, 130
+
+
+def main() -> int:
+    # A bot's few small matrices don't repay a pool of threads, which would spin beside the bots.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, _interrupt)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        status = _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+    except (BaseExceptionGroup, BotboutError, KeyboardInterrupt, BrokenPipeError) as error:
+        return _report(main_cause(error))
+    return status
+
+
+def _dispatch(words: list[str]) -> int:
+    from cyclopts import CycloptsError
+
+    try:
+        return int(_app()(words, exit_on_error=False, print_error=False) or 0)
+    except CycloptsError as error:
+        command = f" {words[0]}" if words and words[0] in _COMMANDS else ""
+        cause = " ".join(str(error).split())
+        raise InputError(f"{cause} See botbout{command} --help.") from None
+
+
+def _app() -> "App":
+    from importlib import import_module
+
+    from cyclopts import App, Parameter
+
+    app = App(
+        name="botbout",
+        help="A tournament server for untrusted bots.",
+        help_format="plaintext",
+        version=_version,
+        result_action="return_value",
+        default_parameter=Parameter(negative_iterable=(), negative_none=()),
+    )
+    for position, name in enumerate(_COMMANDS):
+        function = name.replace("-", "_")
+        command = getattr(import_module(f"botbout.cli.{function}"), function)
+        app.command(command, name=name, sort_key=position)
+    return app
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("botbout")
+
+
+def _interrupt(_number: int, _frame: object) -> None:
+    """Ends as on Ctrl-C, which trio knows how to deliver safely."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler):  # a background job ignores SIGINT
+        raise KeyboardInterrupt
+    signal.raise_signal(signal.SIGINT)
+
+
+def _report(cause: BaseException) -> int:
+    if isinstance(cause, KeyboardInterrupt):
+        print("Stopped.", file=sys.stderr)
+        return _INTERRUPTED
+    if isinstance(cause, BrokenPipeError):  # as in `botbout replay 1 | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _FAILED
+    if not isinstance(cause, BotboutError):
+        raise cause
+    print(f"botbout: {printable(str(cause))}", file=sys.stderr)
+    return _WRONG_CALL if isinstance(cause, InputError) else _FAILED

@@ -104,7 +104,7 @@ def _seat_results(
                 slowest_move_ms=round(seat.clock.slowest / MS, 1),
                 startup_ms=round(seat.startup_ns / MS, 1),
                 peak_memory_mb=round(seat.box.peak_bytes / MIB, 1),
-                unasked_lines=seat.unasked_lines,
+                unasked=seat.unasked,
                 log=seat.box.log(),
             )
         )

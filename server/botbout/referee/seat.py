@@ -23,6 +23,7 @@ Trace = Callable[[int, str, str], None]
 _SHORT_REPLY_BYTES = 256  # small enough for Python's own allocator
 _OPENING_BRACE = ord("{")
 _YIELDS = range(3)
+_WARY_QUESTIONS = 20
 _CHUNKS_BETWEEN_READINGS = 4
 _EXIT_PATIENCE_SECONDS = 0.5
 _EVIDENCE_CHARS = 2000
@@ -33,11 +34,12 @@ class Seat:
         self.index, self.box = index, box
         self.fault: Fault | None = None
         self.startup_ns = 0
-        self.unasked_lines = False
+        self.unasked: tuple[str, str] | None = None
         self._limits, self._trace = limits, trace
         self._write, self._read = box.stdin.write, box.stdout.read
         self._splitter = LineSplitter()
         self._starting = True
+        self._wary = _WARY_QUESTIONS
         self._question = self._unsent = b""
         self._line: bytes | None = None
         self._closed = False
@@ -63,6 +65,8 @@ class Seat:
 
     def ask(self, question: bytes) -> bytes | None:
         """Sends a question. Gives the reply if it comes at once; otherwise await `wait`."""
+        if self._wary:
+            self._look_ahead()
         self._question, self._line = question, None
         if self._paused_at is not None:
             self.settle()
@@ -190,8 +194,19 @@ class Seat:
         if self._line is None:
             return False
         self._log_line("<<", self._line)
-        self.unasked_lines = self.unasked_lines or bool(self._splitter.pending.strip())
+        self._note_unasked()
         return True
+
+    def _look_ahead(self) -> None:
+        """Catches a bot that answers before it is asked. A read before every question is dear."""
+        self._wary -= 1
+        if not self._splitter.pending:
+            self._splitter.feed(self._read(_SHORT_REPLY_BYTES) or b"")
+            self._note_unasked()
+
+    def _note_unasked(self) -> None:
+        if self.unasked is None and (extra := bytes(self._splitter.pending).strip()):
+            self.unasked = _as_text(self._question), _as_text(extra.partition(b"\n")[0])
 
     async def _until_ready(self, deadline_ns: int) -> None:
         with trio.move_on_after(max(0, deadline_ns - monotonic_ns()) / (1000 * MS)):

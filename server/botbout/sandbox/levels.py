@@ -86,7 +86,10 @@ async def open_sandbox(
             raise HostError(f"Can't make a temporary folder: {error}. Set TMPDIR.") from error
         system = visible.system_paths([*hidden, workspace])
         base = Sandbox("none", str(workspace), tuple(map(str, hidden)), tuple(system))
-        yield await _strongest(base, [level] if level else LEVELS[:-1])
+        sandbox = await _strongest(base, [level] if level else LEVELS[:-1])
+        if sandbox.cgroups:
+            stack.callback(cgroups.sweep, sandbox.cgroups)  # in case a worker was killed
+        yield sandbox
 
 
 async def _strongest(base: Sandbox, levels: Sequence[Level]) -> Sandbox:

@@ -91,6 +91,8 @@ def _signal_rules(allowed: bool) -> Iterator[_Rule]:
     """SIGCONT is always denied: it would end a pause."""
     for name, argument in _SIGNAL_ARGUMENT.items():
         yield name, (_is(argument, signal.SIGCONT),) if allowed else ()
+    if allowed:
+        yield "kill", (_is(0, 0),)  # its process group holds the sandbox's own processes too
     yield "clone", (_is(0, signal.SIGCONT, 0xFF),)
     yield "prctl", (_is(0, _PR_SET_PDEATHSIG), _is(1, signal.SIGCONT))
 

@@ -1,0 +1,5 @@
+import sys
+
+from botbout.cli import main
+
+sys.exit(main())

@@ -1,0 +1,123 @@
+"""The Python API, for notebooks and scripts. Import its names from `botbout`."""
+
+import os
+import sys
+import threading
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Any, TypedDict, TypeVar, Unpack
+
+import trio
+
+from botbout.errors import InputError, main_cause
+from botbout.records import Level
+from botbout.settings import read_settings
+from botbout.single_match import play_single_match
+from botbout.summaries import Match, Tournament
+from botbout.text import printable
+
+_Result = TypeVar("_Result")
+_PathLike = str | os.PathLike[str]
+
+
+class _MatchOptions(TypedDict, total=False):
+    game: _PathLike
+    rules: Mapping[str, Any]
+    seed: str | int
+    move_ms: int
+    match_ms: int
+    startup_ms: int
+    memory_mb: int
+    runtimes: Mapping[str, _PathLike]
+    sandbox: Level
+
+
+class _TournamentOptions(_MatchOptions, total=False):
+    format: str
+    repeats: int
+    swiss_rounds: int
+    settle: bool
+    max_repeats: int
+    jobs: int
+    out: _PathLike
+    resume: bool
+    database: str
+    cluster: bool
+    logs: bool
+
+
+def play_match(bots: Sequence[_PathLike], **options: Unpack[_MatchOptions]) -> Match:
+    """Plays one match, in this seat order, and stores nothing. The options are the flags."""
+    if isinstance(bots, str | os.PathLike):
+        raise InputError("play_match takes a list of bots, one for each seat.")
+    settings = read_settings(_plain(options))
+    return _run(lambda: play_single_match(_plain(list(bots)), settings, _notify))[0]
+
+
+def run_tournament(
+    bots: _PathLike | Sequence[_PathLike] | None = None, **options: Unpack[_TournamentOptions]
+) -> Tournament:
+    """Does what `botbout run` does, with a folder, a list of bots, or the samples."""
+    from botbout.publishing import publish
+    from botbout.tournament import run
+
+    given = _plain({**options, "bots": bots})
+
+    async def play() -> Tournament:
+        async with run.run_tournament(given, _notify, lambda done, total: None) as results:
+            settings = read_settings(given)
+            publish(results, Path(settings.out), logs=settings.logs)
+            return results.summary(with_matches=True)
+
+    return _run(play)
+
+
+def load_results(
+    out: _PathLike = "results", *, tournament: int | None = None, database: str | None = None
+) -> Tournament:
+    """A stored tournament, finished or not: the one with this id, or else the latest."""
+    from botbout.tournament.results import open_results
+
+    with open_results(Path(out), database, tournament) as results:
+        return results.summary(with_matches=True)
+
+
+def _plain(value: Any) -> Any:
+    """The same data, with paths as text."""
+    if isinstance(value, Mapping):
+        return {key if isinstance(key, str) else str(key): _plain(value[key]) for key in value}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _notify(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def _run(job: Callable[[], Awaitable[_Result]]) -> _Result:
+    """Runs trio in a thread of its own, so that the caller's may have an event loop running."""
+    interrupted = threading.Event()
+
+    async def cancel_when_interrupted(scope: trio.CancelScope) -> None:
+        await trio.to_thread.run_sync(interrupted.wait, abandon_on_cancel=True)
+        scope.cancel()
+
+    async def supervised() -> _Result:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(cancel_when_interrupted, nursery.cancel_scope)
+            result = await job()
+            nursery.cancel_scope.cancel()
+            return result
+        raise KeyboardInterrupt
+
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(trio.run, supervised)
+        try:
+            wait([future])
+        finally:
+            interrupted.set()
+    if error := future.exception():
+        raise main_cause(error)
+    return future.result()

@@ -1,0 +1,102 @@
+"""The flags that several commands share. None means not given, so that the file can decide."""
+
+import os
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from botbout.errors import InputError
+from botbout.records import Level
+
+Switch = Annotated[bool, Parameter(negative=(), show_default=False)]
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class PlayFlags:
+    """
+    Parameters
+    ----------
+    game
+        dynamite (the default), rps, highest-card, a plug-in's name, or a .py file.
+    rule
+        KEY=VALUE, in place of one of the game's defaults. May be repeated.
+    seed
+        Any text. The same seed gives the same results. Random by default.
+    move_ms
+        Each bot's time for a move (1000).
+    match_ms
+        Each bot's time for a whole match (30000).
+    startup_ms
+        Each bot's time to start (10000).
+    memory_mb
+        Each bot's memory, all its processes together (512).
+    runtime
+        NAME=PATH of an interpreter or compiler, such as python=venv/bin/python. May be repeated.
+    sandbox
+        By default, the strongest that works here.
+    config
+        A tournament.toml. A flag beats the file.
+    json
+        Print the result alone on stdout, as JSON.
+    trace
+        Log every line to and from the bots on stderr.
+    """
+
+    game: str | None = None
+    rule: list[str] | None = None
+    seed: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
+    move_ms: int | None = None
+    match_ms: int | None = None
+    startup_ms: int | None = None
+    memory_mb: int | None = None
+    runtime: list[str] | None = None
+    sandbox: Level | None = None
+    config: Path | None = None
+    json: bool | None = None
+    trace: bool | None = None
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class StoredFlags:
+    """
+    Parameters
+    ----------
+    out
+        The folder that botbout run wrote.
+    database
+        A postgresql:// URL, in place of the SQLite file in --out. Or set BOTBOUT_DATABASE.
+    tournament
+        A tournament's id. By default, the latest.
+    """
+
+    out: Path = Path("results")
+    database: str | None = None
+    tournament: int | None = None
+
+
+def database_url(flag: str | None) -> str | None:
+    return flag or os.environ.get("BOTBOUT_DATABASE") or None
+
+
+def given_settings(flags: PlayFlags | None, **more: object) -> dict[str, Any]:
+    """What the user chose, by the keys of `Settings`: the file's values, and then the flags'."""
+    flags = flags or PlayFlags()
+    given: dict[str, Any] = {}
+    if flags.config:
+        from botbout.config_file import read_config
+
+        given = read_config(flags.config)
+    values: dict[str, Any] = {field.name: getattr(flags, field.name) for field in fields(flags)}
+    values |= more
+    del values["config"]
+    for flag, form in (("rule", "KEY=VALUE"), ("runtime", "NAME=PATH")):
+        for pair in values.pop(flag) or ():
+            key, equals, value = pair.partition("=")
+            if not equals:
+                raise InputError(f"--{flag} takes {form}, not {pair!r}.")
+            given.setdefault(f"{flag}s", {})[key.strip()] = value.strip()
+    return given | {key: value for key, value in values.items() if value is not None}

@@ -1,0 +1,104 @@
+"""`botbout replay`."""
+
+from typing import TYPE_CHECKING
+
+from botbout.cli.flags import StoredFlags, Switch, database_url
+from botbout.cli.terminal import print_json, say
+from botbout.errors import InputError
+from botbout.text import json_text, one_line
+
+if TYPE_CHECKING:
+    from botbout.store import Store
+
+
+def replay(
+    match: int | None = None,
+    /,
+    *,
+    verify: Switch = False,
+    logs: Switch = False,
+    json: Switch = False,
+    game: str | None = None,
+    flags: StoredFlags | None = None,
+) -> int:
+    """Print a stored match round by round, or verify stored results.
+
+    Parameters
+    ----------
+    match
+        The match's id, as in matches.csv.
+    verify
+        Compute every stored result again from its moves, and report any that differ.
+    logs
+        Print the bots' stderr too.
+    json
+        Print JSON.
+    game
+        A plug-in game's file, if it has moved.
+    """
+    from botbout.store import Store, open_database
+
+    flags = flags or StoredFlags()
+    if match is None and not verify:
+        raise InputError("Give a match's id, as in botbout replay 1, or --verify.")
+    with open_database(flags.out, database_url(flags.database), create=False) as database:
+        if match is None or verify:
+            return _verify(Store(database), flags.tournament, match, game, json)
+        _show(Store(database), flags.tournament, match, game, logs, json)
+    return 0
+
+
+def _show(
+    store: "Store", tournament: int | None, number: int, game: str | None, logs: bool, json: bool
+) -> None:
+    import msgspec
+
+    from botbout.cli.show_match import show_match
+    from botbout.tournament.audit import game_of, rounds_of
+    from botbout.tournament.results import is_published, summarise_stored
+
+    found = store.tournament(tournament)
+    stored, detail = store.match(found.id, number)
+    if not is_published(store, found, stored):
+        raise InputError(f"Match {number} has cards that are still to be played. Use --resume.")
+    summary = summarise_stored(found.plan, stored)
+    rounds = rounds_of(game_of(found.plan, game), detail.replay)
+    if json:
+        more = {"rules": detail.replay.rules, "history": [each._asdict() for each in rounds]}
+        print_json(msgspec.to_builtins(summary) | more | ({"logs": detail.logs} if logs else {}))
+        return
+    names = [one_line(seat.bot) for seat in stored.seats]
+    widths = [max(5, len(name)) for name in names]
+    say("Round  " + "  ".join(map(str.ljust, names, widths)) + "  Scores")
+    for each in rounds:
+        moves = ["" if move is None else json_text(move).strip('"') for move in each.moves]
+        scores = " : ".join(map(str, each.scores))
+        say(f"{each.round:5}  " + "  ".join(map(str.ljust, moves, widths)) + f"  {scores}")
+    say()
+    show_match(summary)
+    for name, log in zip(names, detail.logs, strict=True):
+        if logs and log:
+            say(f"\nThe stderr of {name}:\n{log.rstrip()}")
+
+
+def _verify(
+    store: "Store", tournament: int | None, only: int | None, game: str | None, json: bool
+) -> int:
+    from botbout.tournament.audit import game_of, verify
+
+    chosen = store.tournament(tournament).id
+    checked, differing = 0, []
+    for number in store.tournament_ids() if tournament is None and only is None else [chosen]:
+        plan = store.tournament(number).plan
+        rules = game_of(plan, game if plan.terms.game.lower().endswith(".py") else None)
+        for match in store.matches(number) if only is None else [store.match(number, only)[0]]:
+            checked += 1
+            if message := verify(store, number, rules, match):
+                differing.append({"tournament": number, "match": match.number, "message": message})
+    if json:
+        print_json({"checked": checked, "differing": differing})
+    else:
+        for each in differing:
+            say("Tournament {tournament}, match {match}: {message}".format(**each))
+        say(f"Checked {checked} matches against their moves. {len(differing)} differ.")
+    return 1 if differing else 0

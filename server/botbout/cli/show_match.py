@@ -1,0 +1,40 @@
+"""One match, and its forfeits, in the terminal."""
+
+from textwrap import indent
+
+from botbout.cli.terminal import say
+from botbout.summaries import Fault, Match
+from botbout.text import one_line, shorten
+
+_STDERR_LINES = 8
+
+
+def show_match(match: Match) -> None:
+    width = max(len(one_line(seat.bot)) for seat in match.seats)
+    for seat in sorted(match.seats, key=lambda seat: seat.rank):
+        forfeit = f"  ({seat.fault.kind})" if seat.fault else ""
+        say(f"{seat.rank}. {one_line(seat.bot):{width}}  {seat.score:>5}{forfeit}")
+    say(f"{match.game}: {match.rounds} rounds, sandbox {match.sandbox}, seed {match.seed}")
+    for seat in match.seats:
+        if seat.fault:
+            say()
+            show_fault(seat.bot, seat.fault)
+
+
+def show_fault(bot: str, fault: Fault) -> None:
+    when = f"in round {fault.round}" if fault.round else "at start-up"
+    say(one_line(f"{bot} forfeits {when} ({fault.kind}): {fault.message}."))
+    show_evidence(fault.sent, fault.reply, fault.stderr, fault.hint)
+    if fault.command:
+        say(f"  Play it again: {fault.command}")
+
+
+def show_evidence(sent: str | None, reply: str | None, stderr: str, hint: str) -> None:
+    for label, line in (("Sent", sent), ("Reply", reply)):
+        if line is not None:
+            say(f"  {label}: {one_line(shorten(line, 400))}")
+    if stderr.strip():
+        lines = [shorten(line, 200) for line in stderr.strip("\n").split("\n")[-_STDERR_LINES:]]
+        say("  End of stderr:\n" + indent("\n".join(lines), "    | ", lambda _: True))
+    if hint:
+        say(f"  Hint: {one_line(hint)}")

@@ -1,0 +1,14 @@
+"""Private. The files that a run leaves in `--out`, beside its database."""
+
+from pathlib import Path
+
+from botbout.store.database import make_writable_folder
+from botbout.tournament.export import write_files
+from botbout.tournament.results import Results
+
+
+def publish(results: Results, folder: Path, *, logs: bool) -> list[Path]:
+    """Writes them, and gives the ones to point the user at."""
+    make_writable_folder(folder)
+    write_files(results, folder)
+    return [folder / "standings.csv"]

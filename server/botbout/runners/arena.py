@@ -1,0 +1,70 @@
+"""This machine's sandbox, with the bots that were prepared for it."""
+
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from botbout.bots import BotError, Bundle, Workshop
+from botbout.errors import HostError
+from botbout.games.registry import load_game
+from botbout.records import Level, MatchResult, MatchSpec, Program
+from botbout.referee import play
+from botbout.referee.trace import trace_to
+from botbout.runners import with_tries
+from botbout.sandbox import Sandbox, open_sandbox
+
+Notify = Callable[[str], None]
+Fetch = Callable[[str], Awaitable[bytes]]
+"""Gives the data of the bundle with this digest."""
+
+
+class Arena:
+    """Also a Runner, which plays one match at a time in this process."""
+
+    capacity = 1
+
+    def __init__(
+        self, sandbox: Sandbox, workshop: Workshop, fetch: Fetch | None, trace: bool
+    ) -> None:
+        self.sandbox, self.workshop, self.trace = sandbox, workshop, trace
+        self._fetch = fetch
+        self._programs: dict[tuple[str, str, int], Program] = {}
+
+    async def prepare(self, bundle: Bundle, game_name: str, memory_mb: int) -> None:
+        """Raises BotError if the bot is to be rejected."""
+        program = await self.workshop.prepare(bundle.data, game_name, memory_mb)
+        self._programs[bundle.digest, game_name, memory_mb] = program
+
+    async def programs(self, spec: MatchSpec) -> list[Program]:
+        terms = load_game(spec.game).name, spec.limits.memory_mb
+        for bot in spec.bots:
+            if (bot.digest, *terms) not in self._programs and self._fetch:
+                try:
+                    bundle = Bundle(bot.name, await self._fetch(bot.digest), bot.digest)
+                    await self.prepare(bundle, *terms)
+                except BotError as error:  # it was admitted once, so the fault is this machine's
+                    raise HostError(f"{bot.name} can't be made ready here: {error}") from error
+        return [self._programs[bot.digest, *terms] for bot in spec.bots]
+
+    async def play(self, spec: MatchSpec) -> MatchResult:
+        programs = await self.programs(spec)
+        trace = trace_to(sys.stderr, spec) if self.trace else None
+        return await with_tries(lambda: play(spec, programs, self.sandbox, trace))
+
+
+@asynccontextmanager
+async def open_arena(
+    level: Level | None,
+    runtimes: Mapping[str, str],
+    private: Sequence[Path],
+    notify: Notify,
+    *,
+    fetch: Fetch | None = None,
+    trace: bool = False,
+) -> AsyncIterator[Arena]:
+    async with open_sandbox(level, private) as sandbox:
+        workshop = Workshop(sandbox, runtimes)
+        if sandbox.level == "none":
+            notify("Warning: there is no sandbox. These bots can do whatever you can.")
+        yield Arena(sandbox, workshop, fetch, trace)

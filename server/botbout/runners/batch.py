@@ -1,0 +1,67 @@
+"""Keeps a runner busy with a lazy sequence of matches."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import trio
+
+from botbout.errors import HostError
+from botbout.records import BotRef, MatchResult, MatchSpec, Pairing
+from botbout.runners import TRIES, Runner
+from botbout.seeds import derive
+from botbout.settings import Terms
+
+
+class Done(NamedTuple):
+    number: int
+    pairing: Pairing
+    result: MatchResult
+
+
+def match_spec(terms: Terms, bots: Sequence[BotRef], pairing: Pairing) -> MatchSpec:
+    seated = tuple(bots[entrant] for entrant in pairing.seats)
+    seed = derive(terms.seed, "match", pairing.deal)
+    return MatchSpec(terms.game, terms.rules, seed, seated, terms.limits)
+
+
+async def play_all(
+    runner: Runner,
+    terms: Terms,
+    bots: Sequence[BotRef],
+    pairings: Iterable[tuple[int, Pairing]],
+    deliver: Callable[[list[Done]], Awaitable[None]],
+) -> None:
+    """Plays numbered pairings, and delivers results as they finish, together if several wait.
+
+    A match that fails is set aside while the rest go on; then HostError gives the first cause.
+    """
+    waiting = iter(pairings)
+    finished, to_deliver = trio.open_memory_channel[Done](runner.capacity)
+    failures, first_cause = 0, ""
+
+    async def play_some(results: trio.MemorySendChannel[Done]) -> None:
+        nonlocal failures, first_cause
+        async with results:
+            for number, pairing in waiting:
+                try:
+                    result = await runner.play(match_spec(terms, bots, pairing))
+                except HostError as error:
+                    failures += 1
+                    first_cause = first_cause or f"Match {number}: {error}"
+                else:
+                    await results.send(Done(number, pairing, result))
+
+    async with trio.open_nursery() as nursery:
+        with finished:
+            for _ in range(runner.capacity):
+                nursery.start_soon(play_some, finished.clone())
+        async for first in to_deliver:
+            batch = [first]
+            with suppress(trio.WouldBlock, trio.EndOfChannel):
+                while True:
+                    batch.append(to_deliver.receive_nowait())
+            await deliver(batch)
+    if failures:
+        count = "1 match" if failures == 1 else f"{failures} matches"
+        raise HostError(f"{count} failed {TRIES} times, through no bot's fault. {first_cause}")

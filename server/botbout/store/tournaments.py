@@ -1,0 +1,171 @@
+"""The queries on bots, tournaments and their matches."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import msgspec
+import sqlalchemy as sa
+from msgspec import Struct
+from msgspec.structs import replace
+
+from botbout.errors import HostError, InputError
+from botbout.records import BotRef, Level, MatchReport, MatchResult, Pairing, Replay
+from botbout.settings import Terms
+from botbout.store.database import Database
+from botbout.store.tables import bundles, matches, tournaments
+from botbout.summaries import Rejection
+
+_PAGE = 500
+
+
+class Entrant(Struct, frozen=True):
+    bot: BotRef
+    path: str | None = None  # where it was read from
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """All that decides a tournament's results. It never changes once it is stored."""
+
+    terms: Terms
+    entrants: list[Entrant]
+    rejected: list[Rejection] = []
+    format: str = "round-robin"
+    repeats: int = 1
+    swiss_rounds: int | None = None
+    max_repeats: int | None = None  # repeats are added up to this, until the winner is settled
+    runtimes: dict[str, str] = {}
+    sandbox: Level | None = None  # the level that was asked for
+
+
+class StoredTournament(NamedTuple):
+    id: int
+    created_at: datetime
+    plan: Plan
+    finished: bool
+
+
+class StoredMatch(MatchReport, frozen=True):
+    """A match without its replay and its logs."""
+
+    number: int
+    entrants: tuple[int, ...]  # in seat order
+    deal: int
+
+
+class Detail(Struct, frozen=True):
+    replay: Replay
+    logs: list[str]  # by seat
+
+
+def encode_match(number: int, pairing: Pairing, result: MatchResult) -> dict[str, object]:
+    """The `report` and `detail` columns."""
+    seats = [replace(seat, log="") for seat in result.seats]
+    report = StoredMatch(
+        result.game, result.seed, result.rounds, result.sandbox, seats, number, *pairing
+    )
+    detail = Detail(result.replay, [seat.log for seat in result.seats])
+    return {
+        "report": msgspec.json.encode(report).decode(),
+        "detail": zlib.compress(msgspec.json.encode(detail)),
+    }
+
+
+def decode_detail(data: bytes) -> Detail:
+    return msgspec.json.decode(zlib.decompress(data), type=Detail)
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def add_bundle(self, digest: str, data: bytes) -> None:
+        with self.database.writing() as connection:
+            connection.execute(self.database.insert_once(bundles), {"digest": digest, "data": data})
+
+    def bundle(self, digest: str) -> bytes:
+        with self.database.reading() as connection:
+            data = connection.scalar(sa.select(bundles.c.data).where(bundles.c.digest == digest))
+        if data is None:
+            raise HostError(f"The database has no bot with the hash {digest}.")
+        return bytes(data)
+
+    def add_tournament(self, plan: Plan, held: ExitStack) -> StoredTournament:
+        """A new tournament, which nobody else can resume until `held` closes."""
+        now, text = datetime.now(UTC), msgspec.json.encode(plan).decode()
+        insert = tournaments.insert().values(created_at=now, plan=text, finished=False)
+        with self.database.writing() as connection:
+            number = connection.execute(insert.returning(tournaments.c.id)).scalar_one()
+            self.database.try_lock(number, held)
+        return StoredTournament(number, now, plan, False)
+
+    def tournament_ids(self, *, finished: bool | None = None) -> list[int]:
+        query = sa.select(tournaments.c.id).order_by(tournaments.c.id)
+        if finished is not None:
+            query = query.where(tournaments.c.finished == finished)
+        with self.database.reading() as connection:
+            return list(connection.scalars(query))
+
+    def tournament(self, number: int | None = None) -> StoredTournament:
+        """The one with this id, or else the latest."""
+        known = self.tournament_ids()
+        if not known:
+            raise InputError(f"{self.database.name} holds no tournament. Start one: botbout run.")
+        if number is not None and number not in known:
+            raise InputError(f"There is no tournament {number}. The latest is {known[-1]}.")
+        query = tournaments.select().where(tournaments.c.id == (number or known[-1]))
+        with self.database.reading() as connection:
+            row = connection.execute(query).one()
+        created_at = row.created_at if row.created_at.tzinfo else row.created_at.replace(tzinfo=UTC)
+        plan = msgspec.json.decode(row.plan, type=Plan)
+        return StoredTournament(row.id, created_at, plan, row.finished)
+
+    def finish(self, tournament: int) -> None:
+        update = tournaments.update().where(tournaments.c.id == tournament).values(finished=True)
+        with self.database.writing() as connection:
+            connection.execute(update)
+
+    def add_matches(
+        self, tournament: int, results: Iterable[tuple[int, Pairing, MatchResult]]
+    ) -> None:
+        """Commits them together. A number that has a result already keeps it."""
+        rows = [
+            {"tournament_id": tournament, "number": number, **encode_match(number, pairing, result)}
+            for number, pairing, result in results
+        ]
+        with self.database.writing() as connection:
+            connection.execute(self.database.insert_once(matches), rows)
+
+    def count_matches(self, tournament: int) -> int:
+        query = sa.select(sa.func.count()).where(matches.c.tournament_id == tournament)
+        with self.database.reading() as connection:
+            return connection.execute(query).scalar_one()
+
+    def matches(self, tournament: int, after: int = 0) -> Iterator[StoredMatch]:
+        """In schedule order, a page at a time, with no transaction open between pages."""
+        decode = msgspec.json.Decoder(StoredMatch).decode
+        while True:
+            query = sa.select(matches.c.report).order_by(matches.c.number).limit(_PAGE)
+            query = query.where(matches.c.tournament_id == tournament, matches.c.number > after)
+            with self.database.reading() as connection:
+                page = [decode(report) for report in connection.scalars(query)]
+            yield from page
+            if len(page) < _PAGE:
+                return
+            after = page[-1].number
+
+    def match(self, tournament: int, number: int) -> tuple[StoredMatch, Detail]:
+        query = matches.select().where(matches.c.tournament_id == tournament)
+        row = None
+        if 0 < number < 2**31:
+            with self.database.reading() as connection:
+                row = connection.execute(query.where(matches.c.number == number)).first()
+        if row is None:
+            count = self.count_matches(tournament)
+            raise InputError(f"Tournament {tournament} has no match {number}. It has {count}.")
+        try:
+            return msgspec.json.decode(row.report, type=StoredMatch), decode_detail(row.detail)
+        except (zlib.error, msgspec.DecodeError) as error:
+            raise HostError(f"The stored match {number} is damaged: {error}.") from error

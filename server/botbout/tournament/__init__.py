@@ -1,0 +1,1 @@
+"""Private. Pairs, plays, stores and resumes a tournament, and reads its results."""

@@ -1,0 +1,81 @@
+"""Standings and matches as CSV and JSON, written as they are read, never held whole."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+import msgspec
+
+from botbout.files import replacing
+from botbout.formats import Round
+from botbout.text import json_text, spreadsheet_cell
+from botbout.tournament.results import Results
+
+
+def write_files(results: Results, folder: Path) -> None:
+    for name, write in (("standings.csv", standings_csv), ("matches.csv", matches_csv)):
+        with replacing(folder / name) as file:
+            write(results, file)
+
+
+def standings_csv(results: Results, file: TextIO) -> None:
+    rows = msgspec.to_builtins(results.standings)
+    _write_csv(file, rows[0], (row.values() for row in rows))
+
+
+def matches_csv(results: Results, file: TextIO) -> None:
+    seats = range(1, results.plan.terms.seats + 1)
+    header = ["id", "seed", "rounds", "sandbox"]
+    header += [f"{name}_{seat}" for seat in seats for name in ("bot", "score", "rank", "fault")]
+
+    def rows() -> Iterator[list[object]]:
+        for match in results.stored_matches():
+            row: list[object] = [match.number, match.seed, match.rounds, match.sandbox]
+            for seat in match.seats:
+                row += [seat.bot, seat.score, seat.rank, seat.fault.kind if seat.fault else ""]
+            yield row
+
+    _write_csv(file, header, rows())
+
+
+def tournament_json(results: Results, file: TextIO) -> None:
+    head = msgspec.to_builtins(results.summary(with_matches=False))
+    del head["matches"]
+    head["rounds"] = [_round_data(each, results.names) for each in results.rounds]
+    file.write(json_text(head).removesuffix("}"))
+    records = (
+        {"bot": bot, "opponent": opponent, **record._asdict()}
+        for bot, opponent, record in results.head_to_head()
+    )
+    _write_list(file, "head_to_head", records)
+    _write_list(file, "matches", map(results.summarise, results.stored_matches()))
+    file.write("}\n")
+
+
+def _round_data(stage: Round, names: list[str]) -> dict[str, Any]:
+    ties = [
+        {
+            "bots": [names[entrant] for entrant in tie.entrants],
+            "matches": tie.matches,
+            "points": tie.points,
+            "winner": None if tie.winner is None else names[tie.winner],
+            "decided_by": tie.decided_by,
+        }
+        for tie in stage.ties
+    ]
+    return {"name": stage.name, "ties": ties}
+
+
+def _write_list(file: TextIO, key: str, items: Iterable[object]) -> None:
+    file.write(f',"{key}":[')
+    for position, item in enumerate(items):
+        file.write(("," if position else "") + json_text(item))
+    file.write("]")
+
+
+def _write_csv(file: TextIO, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    writer = csv.writer(file)
+    writer.writerow(header)
+    for row in rows:
+        writer.writerow(spreadsheet_cell(cell) if isinstance(cell, str) else cell for cell in row)

@@ -1,0 +1,92 @@
+"""Ways to drive the product as its users do."""
+
+import json
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import trio
+
+from botbout.settings import read_settings
+from botbout.single_match import play_single_match
+
+BOTBOUT = [sys.executable, "-P", "-m", "botbout"]
+
+_PYTHON_BOT = """\
+import json, os, sys, time
+{setup}
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "start":
+        start = message
+        print("{{}}", flush=True)
+    elif message["type"] == "turn":
+        round, view, move = message["round"], message["view"], "R"
+{turn}
+        print(json.dumps({{"move": move}}), flush=True)
+"""
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text).lstrip("\n"))
+    return path
+
+
+def python_bot(path, turn="pass", setup=""):
+    """A bot that runs `turn` for each question. That can read `round` and set `move`."""
+    turn = textwrap.indent(textwrap.dedent(turn), " " * 8)
+    return write(path, _PYTHON_BOT.format(setup=textwrap.dedent(setup), turn=turn))
+
+
+def shell_bot(path, move="R"):
+    return write(path, f"""while read -r line; do echo '{json.dumps({"move": move})}'; done\n""")
+
+
+def play(*bots, **settings):
+    """The MatchResult of one real, sandboxed match, played in this process."""
+    paths = [str(bot) for bot in bots]
+    return trio.run(play_single_match, paths, read_settings(settings), lambda notice: None)[1]
+
+
+def botbout(*arguments, status=0, prefix=(), **options):
+    """Runs the command, and checks its exit status and that it shows no traceback of its own."""
+    command = [*prefix, *BOTBOUT, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    assert done.returncode == status, done.stderr + done.stdout
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def botbout_json(*arguments, **options):
+    return json.loads(botbout(*arguments, "--json", **options).stdout)
+
+
+def wait_until(condition, seconds=90):
+    """The condition's first true value. The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def descendants(pid):
+    found = []
+    for children in Path("/proc", str(pid), "task").glob("*/children"):
+        try:
+            pids = [int(child) for child in children.read_text().split()]
+        except OSError:
+            continue
+        for child in pids:
+            found += [child, *descendants(child)]
+    return found
+
+
+def is_running(pid):
+    try:
+        return Path("/proc", str(pid), "stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
