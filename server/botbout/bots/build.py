@@ -15,8 +15,9 @@ from botbout.bots.archives import MAX_TAR_BYTES, read_archive
 from botbout.bots.errors import BotError
 from botbout.bots.files import MAX_UNPACKED_BYTES, MIB, Files, write_files
 from botbout.bots.recipes import Recipe
-from botbout.bots.runtimes import Runtime
+from botbout.bots.runtimes import SYSTEM_PATH, Runtime
 from botbout.bots.toolbox import search_path, visible_folders
+from botbout.errors import HostError
 from botbout.records import Program
 from botbout.sandbox import Finished, Quota, Sandbox
 from botbout.text import printable
@@ -24,7 +25,7 @@ from botbout.text import printable
 BUILD_SECONDS = 120
 BUILD_QUOTA = Quota(memory_mb=2048, processes=256, scratch_mb=1024, building=True)
 
-# Only tar may write to stdout. -h: the result is unpacked far from what a link points to.
+# Only tar may write to stdout.
 _SCRIPT = """set -e
 mkdir "$TMPDIR/bot" "$TMPDIR/built"
 cp -R . "$TMPDIR/bot"
@@ -46,6 +47,8 @@ async def build(
         checksum, _, archive = cached.read_bytes().partition(b"\n")
         if checksum == _checksum(archive):
             return read_archive(archive)
+    if not shutil.which("tar", path=SYSTEM_PATH):
+        raise HostError("Building a bot needs tar, which this machine does not have. Install it.")
     root = sandbox.new_folder()
     try:
         write_files(recipe.files, root / "bot")

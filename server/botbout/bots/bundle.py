@@ -32,11 +32,12 @@ if TYPE_CHECKING:
     from botbout.bots.manifest import Manifest
 
 _ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar\.gz|tgz|tar)$", re.IGNORECASE)
+# Any other stray file is rejected, not passed over: it may be a bot that was saved wrongly.
 _NOT_A_BOT = re.compile(
-    r"\..*|~\$.*|.*~|#.*#"
-    r"|(readme|licen[cs]e|copying|changelog|makefile)(\.html)?"
-    r"|__init__\.py|node_modules|package(-lock)?\.json|tournament\.toml"
-    r"|.*\.(md|rst|txt|pdf|docx?|xlsx?|csv|log|png|jpe?g|gif|pyc|bak|orig|swp)",
+    r"\..*|~\$.*|.*~|#.*#|.*\.(md|pyc|bak|orig|swp)"
+    r"|(read_?me|licen[cs]e|copying|changelog)((\W.*)?\.(txt|rst|pdf|html|docx?))?"
+    r"|__init__\.py|node_modules|package(-lock)?\.json|requirements\.txt|makefile"
+    r"|(tournament|pyproject)\.toml",
     re.IGNORECASE,
 )
 

@@ -1,24 +1,22 @@
 """Decides how a bot is to be built and started, from its files alone."""
 
-import re
 import shlex
 
 from msgspec import Struct, structs
 
 from botbout.bots.archives import read_archive
 from botbout.bots.bundle import find_manifest
-from botbout.bots.entry import find_entry, named_entry, nothing_runs, own_sources
+from botbout.bots.commands import read_command, runtimes_started_by
+from botbout.bots.entry import find_entry, imported_by, named_entry, nothing_runs, own_sources
 from botbout.bots.errors import BotError
-from botbout.bots.files import Files, quoted
+from botbout.bots.files import MIB, Files, quoted
 from botbout.bots.formats import FORMATS, guess_format
-from botbout.bots.runtimes import runtimes_named_in
 from botbout.bots.sources import check_binary_runs_here, interpreter_of, language_of, opening
 from botbout.text import one_line
 
 COMPILERS = {"c": "cc", "cpp": "cxx", "rust": "rustc", "go": "go", "java": "java"}
 _INTERPRETERS = {"python": "python", "javascript": "node", "jar": "java", "mix": "python"}
-_SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?~#\n]|^\w+=|^(cd|exec) ")
-_MAX_SIBLINGS = 20
+_MAX_SOURCE_MIB = 32
 
 
 class Description(Struct, frozen=True):
@@ -30,6 +28,7 @@ class Description(Struct, frozen=True):
     runtime: str | None = None  # what builds or runs the entry
     run: tuple[str, ...] = ()
     build: tuple[str, ...] = ()
+    mix: tuple[float, ...] = ()  # the shares of R, P and S
 
     @property
     def needs_build(self) -> bool:
@@ -37,8 +36,10 @@ class Description(Struct, frozen=True):
 
     @property
     def runtimes(self) -> set[str]:
-        named = runtimes_named_in(" ".join(self.run + self.build))
-        return named | {self.runtime} if self.runtime else named
+        names = runtimes_started_by(self.run) | runtimes_started_by(self.build)
+        if self.runtime:
+            names.add(self.runtime)
+        return names | {"cc"} if "rustc" in names else names  # which is Rust's linker
 
 
 def describe(data: bytes, game: str) -> Description:
@@ -51,6 +52,11 @@ def needed_runtimes(data: bytes, game: str) -> set[str]:
 
 def detect(files: Files, game: str, before_build: Files | None = None) -> Description:
     """Give `before_build` when `files` is what a `build` command left."""
+    # Searching code is slow, and a stranger must not keep the host busy with it for minutes.
+    if sum(min(len(files[path]), MIB) for path in own_sources(files)) > _MAX_SOURCE_MIB * MIB:
+        raise BotError(
+            f"It has more than {_MAX_SOURCE_MIB} MiB of source. Move libraries to a vendor folder."
+        )
     game = _game_name(game)
     manifest = find_manifest(before_build or files)
     if manifest is None:
@@ -62,12 +68,10 @@ def detect(files: Files, game: str, before_build: Files | None = None) -> Descri
         if game == "highest-card":
             raise BotError(f"A mix of moves plays rps or dynamite, but the game is {game}.")
         table = manifest.probabilities()
-        return Description(
-            "bot.toml", "mix", runtime="python", run=tuple(str(table[m]) for m in "RPS")
-        )
-    build = _words(manifest.build or [], "build") if before_build is None else ()
+        return Description("bot.toml", "mix", runtime="python", mix=tuple(table[m] for m in "RPS"))
+    build = read_command(manifest.build or [], "build") if before_build is None else ()
     if manifest.run:
-        run = _words(manifest.run, "run")
+        run = read_command(manifest.run, "run")
         return Description(shlex.join(run), "command", run=run, build=build)
     if build and manifest.main not in files:
         language = language_of(manifest.main or "", b"") or "binary"
@@ -89,17 +93,6 @@ def _game_name(game: str) -> str:
     from botbout.games.registry import load_game
 
     return load_game(game).name
-
-
-def _words(command: str | list[str], key: str) -> tuple[str, ...]:
-    if isinstance(command, list):
-        return tuple(command)
-    if _SHELL_SYNTAX.search(command):
-        return ("sh", "-c", command)
-    try:
-        return tuple(shlex.split(command))
-    except ValueError as error:
-        raise BotError(f"In bot.toml, {key} is not a whole command: {error}.") from None
 
 
 def _describe_entry(entry: str, files: Files, game: str, declared: str | None) -> Description:
@@ -129,13 +122,8 @@ def _guess(entry: str, language: str, files: Files, game: str) -> str:
     source = opening(entry, files[entry])
     if not source.strip():
         raise BotError(f"{quoted(entry)} holds no code. Save the bot and hand it in again.")
-    siblings = [
-        path
-        for path, other in own_sources(files).items()
-        if other == language and path != entry and not path.endswith(".ipynb")
-    ]
-    texts = [opening(path, files[path]) for path in siblings[:_MAX_SIBLINGS]]
-    return guess_format(source, language, game, texts) or "wire"
+    modules = [opening(path, files[path]) for path in imported_by(entry, files)]
+    return guess_format(source, language, game, modules) or "wire"
 
 
 def _runtime(language: str, form: str, data: bytes) -> str | None:

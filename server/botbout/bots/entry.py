@@ -21,7 +21,10 @@ _SUPPORTING = re.compile(
     r"(^|/)(\.[^/]*|node_modules|vendor|target|venv|site-packages|tests?|__tests__)/"
     r"|(^|/)(test_[^/]*|[^/]*[._](test|spec|config)\.\w+|setup\.py|build\.(rs|sh)|\.[^/]*)$"
 )
-_IMPORT = re.compile(r"\b(?:import|require|from)\b[^\n]{0,200}")
+_IMPORT = {
+    "python": re.compile(r"^ ?(?:import|from) ([^\n]{1,200})", re.MULTILINE),
+    "javascript": re.compile(r"""\b(?:import|require|from) ?\(? ?["'](\.[^"'\n]{0,200})"""),
+}
 _MAX_CANDIDATES = 100
 _KNOWN = ".py, .ipynb, .js, .sh, .c, .cpp, .rs, .go, .java or .jar"
 
@@ -124,10 +127,32 @@ def _not_imported(candidates: list[str], files: Files) -> list[str]:
     """A base class or a helper can look like a bot too, but the bot itself imports it."""
     if len(candidates) > _MAX_CANDIDATES:
         return candidates
-    imported = set()
-    for path in candidates:
-        language = language_of(path, files[path]) or ""
-        if language in ("python", "javascript"):
-            lines = _IMPORT.findall(code_of(opening(path, files[path]), language))
-            imported |= set(re.findall(r"[\w-]+", " ".join(lines))) - {_stem(path)}
-    return [path for path in candidates if _stem(path) not in imported]
+    imported = {
+        name for path in candidates for name in _imported_names(path, files) - {_module_name(path)}
+    }
+    return [path for path in candidates if _module_name(path) not in imported]
+
+
+def imported_by(entry: str, files: Files) -> list[str]:
+    """The bot's own modules that the entry seems to import, directly or not."""
+    language = language_of(entry, files[entry])
+    others = [path for path, each in own_sources(files).items() if each == language]
+    found = [entry]
+    for module in found:
+        names = _imported_names(module, files)
+        found += [path for path in others if _module_name(path) in names and path not in found]
+        del found[_MAX_CANDIDATES:]
+    return [path for path in found[1:] if suffix_of(path) != ".ipynb"]
+
+
+def _module_name(path: str) -> str:
+    is_package = _stem(path) in ("__init__", "index") and "/" in path
+    return path.split("/")[-2] if is_package else _stem(path)
+
+
+def _imported_names(path: str, files: Files) -> set[str]:
+    language = language_of(path, files[path]) or ""
+    if language not in ("python", "javascript"):
+        return set()
+    imports = _IMPORT[language].findall(code_of(opening(path, files[path]), language))
+    return set(re.findall(r"[\w-]+", " ".join(imports)))

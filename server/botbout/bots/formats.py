@@ -27,18 +27,20 @@ _QUOTED = r""" "(?:\\.|[^"\\\n])*+"? | '(?:\\.|[^'\\\n])*+'? """
 _PYTHON_TEXT = re.compile(
     rf""" \#[^\n]* | \"\"\".*?(?:\"\"\"|\Z) | '''.*?(?:'''|\Z) | {_QUOTED} """, re.S | re.X
 )
-_C_LIKE_TEXT = re.compile(rf" //[^\n]* | /\*.*?(?:\*/|\Z) | {_QUOTED} ", re.S | re.X)
+_C_LIKE_TEXT = re.compile(
+    rf" //[^\n]* | /\*.*?(?:\*/|\Z) | `(?:\\.|[^`\\])*+`? | {_QUOTED} ", re.S | re.X
+)
 
 _PYTHON_READS = r"\bstdin\b|(?<![.\w])(raw_)?input ?\(|\bfileinput\b|\b(fdopen|open|read)\(0\b"
+_KAGGLE_PARAMETERS = r"(\bdef \w{1,80} ?\(|\blambda) ?_?obs\w{0,20} ?(:[^,\n]{1,40})?, ?_?c(on)?f"
 _PYTHON_SIGNS = {
-    "iarena": r"\bIArena\b|\bIPlayer\b|\bHighestCardMovement\b",
-    "kaggle": r"\blastOpponentAction\b|\bkaggle_environments\b",
+    "iarena": r"\bIArena\b|\bIPlayer\b|\bHighestCardMovement\b|^PLAYER ?= ?[A-Z]\w*+\(",
+    "kaggle": rf"\blastOpponentAction\b|\bkaggle_environments\b|{_KAGGLE_PARAMETERS}",
     "softwire-python": r"\bdef make_move ?\(",
 }
-_KAGGLE_PARAMETERS = r"(\bdef \w{1,80} ?\(|\blambda) ?_?obs\w{0,20} ?(:[^,\n]{1,40})?, ?_?c(on)?f"
+_DEFINITION = re.compile(r"^(?:def|class) .*+(?:\n(?: .*+|$))*+", re.MULTILINE)
 _SETS_OUTPUT = r"(?<![.\w])output ?(,[\w, ]{0,80})?=(?!=)"
 _JAVASCRIPT_READS = r"\bstdin\b|\b(readSync|readFileSync) ?\( ?0\b|\bfd: ?0\b"
-_JAVASCRIPT_EXPORTS = r"\bexports\b|\bexport\b"
 _ES_MODULE = r"""(^|[;}]) ?(export( ?[{*]| (default|class|function|const|let|var|async)\b)"""
 _ES_MODULE += r"""|import( ?[{*"']| [\w$]))|\bimport\.meta\b"""
 
@@ -63,54 +65,59 @@ def is_es_module(source: str) -> bool:
     return _has(_ES_MODULE, code_of(source, "javascript", strings=False))
 
 
-def guess_format(source: str, language: str, game: str, siblings: Sequence[str] = ()) -> str | None:
-    """The format that the file, or else the modules beside it, show signs of."""
+def guess_format(source: str, language: str, game: str, modules: Sequence[str] = ()) -> str | None:
+    """The format that the file, or the `modules` that it imports, show signs of."""
     if language not in ("python", "javascript"):
         return None
-    signs = _python_format if language == "python" else _javascript_format
-    own = signs(source, game)
-    if own is not None:
-        return own
-    around = {signs(sibling, game) for sibling in siblings} - {None, "rpscontest"}
-    if "wire" in around:
+    if any(_speaks_wire(each, language) for each in (source, *modules)):
         return "wire"
-    if len(around) == 1:
-        return around.pop()
-    if language == "python" and game == "rps" and _only_defines_functions(source):
-        return "kaggle"
-    return None
+    signs = _python_formats if language == "python" else _javascript_formats
+    found = signs(source) or [
+        name for each in modules for name in signs(each) if name != "rpscontest"
+    ]
+    if found:
+        return next((name for name in found if FORMATS[name].game == game), found[0])
+    if any(_reads_stdin(each, language) for each in (source, *modules)):
+        return "wire"
+    # Kaggle asks for nothing but a function.
+    defines = _has(r"^(def|class) |^\w{1,80} ?= ?lambda\b", code_of(source, language))
+    return "kaggle" if defines and language == "python" and game == "rps" else None
 
 
-def _python_format(source: str, game: str) -> str | None:
+def _reads_stdin(source: str, language: str) -> bool:
+    if language == "python":
+        return _has(_PYTHON_READS, code_of(source, language, strings=False))
+    return _has(_JAVASCRIPT_READS, code_of(source, language))
+
+
+def _speaks_wire(source: str, language: str) -> bool:
+    """Reading is not enough: a bot for another runner may let its author play it by hand."""
+    code = code_of(source, language)
+    names_a_move = _has(r"""["']move\\?["']|\bjson\.(loads|dumps)\b|\bJSON\.""", code)
+    if _reads_stdin(source, language):
+        return names_a_move or (language != "python" and not _has(r"\bexports?\b", code))
+    return _has(r"""\b(print|write)\b[^\n]{0,40}\{ ?\\?"move\\?" ?:[^\n]{0,80}\bflush\b""", code)
+
+
+def _python_formats(source: str) -> list[str]:
     code, bare = code_of(source, "python"), code_of(source, "python", strings=False)
-    reads = _has(_PYTHON_READS, bare)
-    if _has(r"""["']move\\?["']|\bmove=""", code) and (reads or _has(r"flush\b", bare)):
-        return "wire"
     found = [name for name, sign in _PYTHON_SIGNS.items() if _has(sign, code)]
-    if _has(_KAGGLE_PARAMETERS, bare):
-        found.append("kaggle")
-    if not reads and _has(_SETS_OUTPUT, bare):
-        if _has(r"^(if|while) [^\n]{0,40}\binput\b", bare):
-            found.insert(0, "rpscontest")
-        elif not found and not _has(r"^def \w{1,80} ?\([^\n]{0,200}(\n( [^\n]*+)?)*+\Z", bare):
-            found.append("rpscontest")
-    if reads and _has(r"\bjson\b", bare):
-        return "wire"
-    fitting = [name for name in found if FORMATS[name].game == game]
-    return next(iter(fitting + found), "wire" if reads else None)
+    outside_functions = _DEFINITION.sub("", bare)
+    sets_output = _has(_SETS_OUTPUT, outside_functions) or _has(
+        r"\bglobal [\w, ]{0,200}\boutput\b", bare
+    )
+    # With no `input`, a script that ends in a function has not used it: Kaggle will.
+    last_line = bare.rstrip().rpartition("\n")[2]
+    is_script = _has(r"(?<![.\w])input\b", bare) or outside_functions.rstrip().endswith(last_line)
+    if sets_output and is_script and not _reads_stdin(source, "python"):
+        found.append("rpscontest")
+    return found
 
 
-def _only_defines_functions(source: str) -> bool:
-    code = code_of(source, "python")
-    return _has(r"^(def|class) |^\w{1,80} ?= ?lambda\b", code) and not _has(r"\bmove\\?[\"']", code)
-
-
-def _javascript_format(source: str, game: str) -> str | None:
-    code = code_of(source, "javascript")
-    reads = _has(_JAVASCRIPT_READS, code)
-    answers = _has(r"""\bJSON\.(parse|stringify)\b|["']move\\?["']""", code)
-    if _has(r"\bmakeMove\b", code) and (
-        not reads or (_has(_JAVASCRIPT_EXPORTS, code) and not answers)
+def _javascript_formats(source: str) -> list[str]:
+    # In the whole source: a regular expression in minified code can look like a comment.
+    if not _has(
+        r"\bmakeMove\b", source if _has(r"^.{1000}", source) else code_of(source, "javascript")
     ):
-        return "dynamitejs" if _has(r"\b(myMove|opponentMove)\b", code) else "softwire-js"
-    return "wire" if reads else None
+        return []
+    return ["dynamitejs" if _has(r"\b(myMove|opponentMove)\b", source) else "softwire-js"]

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from botbout.bots.detect import Description
 from botbout.bots.entry import has_main_function, own_sources
-from botbout.bots.errors import MissingRuntime
 from botbout.bots.files import Files
 from botbout.bots.formats import code_of
-from botbout.bots.runtimes import COMPANIONS, RUNTIME_OF_COMMAND, Runtime
+from botbout.bots.runtimes import Runtime
 from botbout.bots.sources import language_of, opening
 
 _JAVA_PUBLIC_TYPE = (
@@ -34,20 +33,6 @@ def recipe_for(bot: Description, files: Files, runtimes: Mapping[str, Runtime]) 
     if bot.language == "go":
         return _go(bot.entry, files, runtimes["go"])
     return _c_family(bot, files, runtimes["cc" if bot.language == "c" else "cxx"])
-
-
-def with_runtime(command: tuple[str, ...], runtimes: Mapping[str, Runtime]) -> tuple[str, ...]:
-    """The author's command. `python` in it means our Python, even one that is named python3."""
-    if command[:2] == ("sh", "-c") and len(command) > 2 and "python" in runtimes:
-        python = shlex.quote(runtimes["python"].path)
-        named = re.sub(r"(^|[;&|(\n] ?|\bexec )python3?(?= )", lambda m: m[1] + python, command[2])
-        return ("sh", "-c", named, *command[3:])
-    name = RUNTIME_OF_COMMAND.get(command[0])
-    if name and command[0] in ("python", "python3", "python2", "node", "nodejs"):
-        return (runtimes[name].path, *command[1:])
-    if command[0] in COMPANIONS:
-        return (_companion(runtimes[COMPANIONS[command[0]]], command[0]), *command[1:])
-    return command
 
 
 def java_command(runtime: Runtime, memory_mb: int, *arguments: str) -> tuple[str, ...]:
@@ -78,16 +63,6 @@ def java_main_class(entry: str, files: Files) -> str:
     return f"{package[1]}.{name}" if package else name
 
 
-def _companion(runtime: Runtime, command: str) -> str:
-    if path := runtime.companion(command):
-        return path
-    raise MissingRuntime(
-        f"It needs {command}, but there is none beside {runtime.path}. "
-        f"Install it, or name a whole toolchain with --runtime {runtime.name}=PATH.",
-        runtime.name,
-    )
-
-
 def _with_siblings(entry: str, files: Files, *languages: str) -> list[str]:
     """The entry and the other sources, but no second program and nothing that is #included."""
     sources = [path for path, language in own_sources(files).items() if language in languages]
@@ -109,7 +84,7 @@ def _with_siblings(entry: str, files: Files, *languages: str) -> list[str]:
 def _c_family(bot: Description, files: Files, compiler: Runtime) -> Recipe:
     command = [compiler.path, "-O2", "-pthread", "-I.", "-Iinclude", "-o", "../built/bot"]
     if bot.language == "cpp":
-        command.append("-std=gnu++20")
+        command.append("-std=gnu++2a")
     for path in _with_siblings(bot.entry, files, "c", bot.language):
         command += ["-x", "c" if language_of(path, files[path]) == "c" else "c++", f"./{path}"]
     return Recipe(shlex.join([*command, "-lm"]), files)
@@ -120,7 +95,7 @@ def _rust(entry: str, files: Files, rustc: Runtime) -> str:
         options = ["-O", "-Cstrip=symbols", "--edition=2021", "--crate-name=bot"]
         return shlex.join([rustc.path, *options, "-o", "../built/bot", f"./{entry}"])
     # Not `cargo install`, which ignores the .cargo/config.toml that points at vendored crates.
-    cargo = shlex.join([_companion(rustc, "cargo"), "build", "--release", "--offline"])
+    cargo = shlex.join([rustc.companion("cargo"), "build", "--release", "--offline"])
     which = "" if entry.endswith("main.rs") else posixpath.basename(entry).removesuffix(".rs")
     return f"""
         {cargo} --target-dir ../target
@@ -137,7 +112,7 @@ def _rust(entry: str, files: Files, rustc: Runtime) -> str:
 
 def _go(entry: str, files: Files, go: Runtime) -> Recipe:
     folder = posixpath.dirname(entry)
-    command = [go.path, "build", "-trimpath", "-ldflags=-s -w", "-o", "../built/bot"]
+    command = [go.path, "build", "-ldflags=-s -w", "-o", "../built/bot"]
     if "go.mod" in files:
         return Recipe(shlex.join([*command, f"./{folder}"]), files)
     renamed = dict(files)
@@ -161,7 +136,7 @@ def _java(entry: str, files: Files, java: Runtime) -> Recipe:
         sources.append(posixpath.join(folder, f"{stem}.java"))
         renamed[sources[-1]] = files[path]
     quick_start = ["-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1", "-J-XX:-UsePerfData"]
-    command = [_companion(java, "javac"), *quick_start, "-J-Xmx1g", "-encoding", "UTF-8"]
+    command = [java.companion("javac"), *quick_start, "-J-Xmx1g", "-encoding", "UTF-8"]
     command += ["-cp", ":".join(java_libraries(files)) or "../built", "-d", "../built"]
     return Recipe(shlex.join([*command, *(f"./{path}" for path in sources)]), renamed)
 

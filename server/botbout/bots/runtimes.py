@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from botbout.bots.errors import MissingRuntime
 from botbout.errors import InputError
 from botbout.text import one_line, shorten, suggest
 
@@ -58,14 +59,14 @@ KINDS = {
         "a C compiler",
         ("cc", "gcc", "clang"),
         ("-v",),
-        r"((?:gcc|clang) version \S+)",
+        r"(?:gcc|clang) version (\S+)",
         "apt install gcc",
     ),
     "cxx": Kind(
         "a C++ compiler",
         ("c++", "g++", "clang++"),
         ("-v",),
-        r"((?:gcc|clang) version \S+)",
+        r"(?:gcc|clang) version (\S+)",
         "apt install g++",
     ),
     "rustc": Kind(
@@ -108,19 +109,19 @@ class Runtime(Struct, frozen=True):
     folders: tuple[str, ...] = ()
     reads_our_bytecode: bool = False
 
-    def companion(self, command: str) -> str | None:
+    def companion(self, command: str) -> str:
         """A program that is installed with it, as cargo is with rustc."""
-        return shutil.which(command, path=os.path.dirname(self.path))
+        if path := shutil.which(command, path=os.path.dirname(self.path)):
+            return path
+        raise MissingRuntime(
+            f"It needs {command}, but there is none beside {self.path}. "
+            f"Install it, or name a whole toolchain with --runtime {self.name}=PATH.",
+            self.name,
+        )
 
 
 class Unusable(Exception):
     """This path is not the runtime that it was taken for."""
-
-
-def runtimes_named_in(command: str) -> set[str]:
-    known = RUNTIME_OF_COMMAND | COMPANIONS
-    words = re.findall(r"(?<![\w./+=-])[\w.+-]++(?!/)", command)
-    return {known[word] for word in words if word in known}
 
 
 def chosen_install(name: str, given: str) -> Install:

@@ -52,12 +52,16 @@ def suffix_of(path: str) -> str:
     return posixpath.splitext(path)[1].lower()
 
 
+def shebang_words(data: bytes) -> list[str]:
+    start = data[:256] if data.startswith(_UTF16_STARTS) else data[:256].partition(b"\n")[0]
+    line = decode(start).partition("\n")[0]
+    is_shebang = line.startswith("#!") and not line.startswith("#![") and "\0" not in line
+    return line[2:].split() if is_shebang else []
+
+
 def interpreter_of(data: bytes) -> str | None:
     """The program that the file's #! line names."""
-    line = decode(data[:256]).partition("\n")[0]
-    if not line.startswith("#!") or line.startswith("#!["):
-        return None
-    names = (posixpath.basename(word) for word in line[2:].split() if "=" not in word)
+    names = (posixpath.basename(word) for word in shebang_words(data) if "=" not in word)
     return next((name for name in names if name != "env" and not name.startswith("-")), None)
 
 

@@ -5,29 +5,24 @@ import json
 import marshal
 import posixpath
 import re
-import shutil
 import sys
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from botbout.bots.commands import resolved, script_command
 from botbout.bots.detect import Description
 from botbout.bots.entry import own_sources
-from botbout.bots.errors import BotError, MissingRuntime
-from botbout.bots.files import Files, quoted
+from botbout.bots.files import Files
 from botbout.bots.formats import is_es_module
-from botbout.bots.recipes import java_command, java_libraries, java_main_class, with_runtime
-from botbout.bots.runtimes import SYSTEM_PATH, Runtime, runtimes_named_in
+from botbout.bots.recipes import java_command, java_libraries, java_main_class
+from botbout.bots.runtimes import Runtime
 from botbout.bots.sources import (
-    check_binary_runs_here,
-    interpreter_of,
-    language_of,
     opening,
     source_text,
     suffix_of,
 )
-from botbout.bots.toolbox import search_path
 from botbout.text import decode
 
 _ADAPTERS = Path(__file__).with_name("adapters")
@@ -56,7 +51,7 @@ def lay_out(
     beside = {f"built/{path}": data for path, data in built.items()}
     match bot.language:
         case "mix":
-            return _python(runtimes["python"], "mix", bot.run, {})
+            return _python(runtimes["python"], "mix", tuple(map(str, bot.mix)), {})
         case "python":
             return _python_bot(bot, files, runtimes[bot.runtime or "python"])
         case "javascript":
@@ -69,60 +64,15 @@ def lay_out(
             return Layout(java_command(runtimes["java"], memory_mb, *start), files, beside)
         case "jar":
             return Layout(java_command(runtimes["java"], memory_mb, "-jar", entry), files)
+        case "command" if bot.run[0] == "java":
+            return Layout(java_command(runtimes["java"], memory_mb, *bot.run[1:]), files)
         case "command":
-            return Layout(_own_command(bot.run, files, runtimes, memory_mb), files)
+            return Layout(resolved(bot.run, "run", files, runtimes), files)
         case "script":
-            return Layout(_script_command(entry, files[bot.entry]), files)
+            return Layout(script_command(entry, files[bot.entry]), files)
         case "binary":
             return Layout((entry,), files)
     return Layout(("../built/bot",), files, beside)
-
-
-def _own_command(
-    command: tuple[str, ...], files: Files, runtimes: Mapping[str, Runtime], memory_mb: int
-) -> tuple[str, ...]:
-    check_command_exists(command, files, runtimes, "run")
-    program, *arguments = command
-    if program == "java":
-        return java_command(runtimes["java"], memory_mb, *arguments)
-    if program in files and "/" not in program and not runtimes_named_in(program):
-        return (f"./{program}", *arguments)
-    return with_runtime(command, runtimes)
-
-
-def check_command_exists(
-    command: tuple[str, ...], files: Files, runtimes: Mapping[str, Runtime], key: str
-) -> None:
-    """Or the bot would crash in every match, with a message from a shell."""
-    program = command[0]
-    if (path := posixpath.normpath(program)) in files:
-        if language_of(path, files[path]) == "binary":
-            check_binary_runs_here(path, files[path])
-    elif "/" in program and not program.startswith("/"):
-        raise BotError(f"In bot.toml, {key} starts {quoted(program)}, but there is no such file.")
-    elif not runtimes_named_in(program) and not shutil.which(
-        program, path=search_path(runtimes.values())
-    ):
-        raise MissingRuntime(
-            f"In bot.toml, {key} starts {quoted(program)}, which this machine does not have. "
-            "Check its spelling, or install it in /usr/bin or /usr/local/bin.",
-            program,
-        )
-
-
-def _script_command(entry: str, data: bytes) -> tuple[str, ...]:
-    """By name, since the path on the #! line is that of the author's machine."""
-    name = interpreter_of(data) or ""
-    path = shutil.which(name, path=SYSTEM_PATH)
-    if path is None:
-        raise MissingRuntime(
-            f"Its #! line asks for {name!r}, which this machine does not have. "
-            "Install it in /usr/bin or /usr/local/bin.",
-            name,
-        )
-    words = decode(data[:256]).partition("\n")[0][2:].split()
-    place = [posixpath.basename(word) for word in words].index(name)
-    return (path, *words[place + 1 :], entry)
 
 
 def _python_bot(bot: Description, files: Files, runtime: Runtime) -> Layout:

@@ -9,13 +9,14 @@ import trio
 
 from botbout.bots.archives import read_archive
 from botbout.bots.build import build
+from botbout.bots.commands import resolved, runtimes_mentioned_in
 from botbout.bots.detect import COMPILERS, Description, detect
 from botbout.bots.errors import BotError
 from botbout.bots.files import Files, write_files
-from botbout.bots.recipes import Recipe, recipe_for, with_runtime
-from botbout.bots.runtimes import KINDS, Runtime, runtimes_named_in
+from botbout.bots.recipes import Recipe, recipe_for
+from botbout.bots.runtimes import KINDS, Runtime
 from botbout.bots.sources import cleaned, opening
-from botbout.bots.staging import check_command_exists, lay_out
+from botbout.bots.staging import lay_out
 from botbout.bots.toolbox import Toolbox, search_path, visible_folders
 from botbout.errors import HostError
 from botbout.records import Program
@@ -59,8 +60,7 @@ class Workshop:
         bot = await trio.to_thread.run_sync(detect, files, game)
         if bot.build:
             runtimes = await self._runtimes(bot, files)
-            check_command_exists(bot.build, files, runtimes, "build")
-            recipe = Recipe(shlex.join(with_runtime(bot.build, runtimes)), files)
+            recipe = Recipe(shlex.join(resolved(bot.build, "build", files, runtimes)), files)
             made = await build(self._sandbox, recipe, list(runtimes.values()), result="bot")
             files, bot = made, await trio.to_thread.run_sync(detect, made, game, files)
         runtimes = await self._runtimes(bot, files)
@@ -73,13 +73,13 @@ class Workshop:
     async def _runtimes(self, bot: Description, files: Files) -> dict[str, Runtime]:
         """Those that it needs, and those that its scripts may call."""
         runtimes = [await self._toolbox.get(name) for name in sorted(bot.runtimes)]
-        mentioned: set[str] = set()
+        mentioned = runtimes_mentioned_in(" ".join(bot.run + bot.build))
         if bot.build or bot.language in ("sh", "command"):
             for path, data in files.items():
                 if path.lower().endswith("makefile"):
                     mentioned |= {"cc", "cxx"}
                 if path.lower().endswith(("makefile", ".sh", ".bash")) or path == bot.entry:
-                    mentioned |= runtimes_named_in(opening(path, data))
+                    mentioned |= runtimes_mentioned_in(opening(path, data))
         runtimes += await self._toolbox.those_present(sorted(mentioned))
         return {runtime.name: runtime for runtime in runtimes}
 
@@ -95,7 +95,8 @@ class Workshop:
         root = self._sandbox.new_folder()
         write_files(layout.bot, root / "bot")
         write_files(layout.beside, root)
-        used = [] if built and bot.language != "java" else list(runtimes.values())
+        # What these two build needs nothing of their toolchains.
+        used = [] if bot.language in ("rust", "go") else list(runtimes.values())
         env = {"PATH": search_path(used)}
         has_python = any(runtime.name.startswith("python") for runtime in used)
         if has_python:

@@ -1,5 +1,6 @@
 """`botbout new`."""
 
+import os
 import shlex
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def new(name: str, *, language: str = "python", game: str = "dynamite") -> None:
         with path.open("x", encoding="utf-8") as file:
             file.write(text)
     except OSError as error:
-        cause = "it exists already" if path.exists() else error.strerror
+        cause = "it exists already" if os.path.lexists(path) else error.strerror
         raise InputError(f"Can't write {str(path)!r}: {cause}. Choose another name.") from None
     flag = "" if game == "dynamite" else f" --game {game}"
     print(one_line(f"Wrote {path}. Edit it at CHANGE THIS."))

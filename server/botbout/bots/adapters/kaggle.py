@@ -3,7 +3,7 @@
 import os
 import sys
 
-from .loading import MODULE_NAME, add_bot_folder, run_as_module
+from .loading import MODULE_NAME, run_as_module
 from .session import Session, whole_number
 from .stand_ins import StandIns
 
@@ -34,7 +34,7 @@ def main(entry: str) -> None:
     home = os.path.join(os.environ["TMPDIR"], "agent")
     _copy(os.getcwd(), home)
     os.chdir(home)
-    add_bot_folder(entry)
+    sys.path.append(os.path.dirname(os.path.abspath(entry)))
     sys.meta_path.insert(
         0, StandIns("kaggle_environments", {"get_score": get_score, "Struct": Struct})
     )

@@ -42,16 +42,17 @@ class LateSite:
 
 def find_spec(name: str, path: "Any", but: object = None) -> "ModuleSpec | None":
     for finder in sys.meta_path:
-        if finder is not but and (spec := finder.find_spec(name, path)):
+        usable = finder is not but and hasattr(finder, "find_spec")
+        if usable and (spec := finder.find_spec(name, path)):
             return spec
     return None
 
 
-def add_bot_folder(entry: str, top: str = "") -> None:
+def add_bot_folder(entry: str) -> None:
     """Lets the bot import its siblings. One named random.py must still get the real random."""
     import posix
 
-    top = top or posix.getcwd()
+    top = posix.getcwd()
     folder, _, name = f"{top}/{entry}".rpartition("/")
     stem = name.partition(".")[0]
     shadows = any(
@@ -125,13 +126,21 @@ def _run_past_trials(source: str, entry: str, namespace: "dict[str, Any]") -> No
 
 
 def own_classes(namespace: "dict[str, Any]", method: str) -> "list[Any]":
-    """The classes with this method, best last: the file's own, and none that is only a base."""
+    """The classes with this method, best last: the file's own, and no base or helper."""
     classes = [
         each for each in namespace.values() if isinstance(each, type) and hasattr(each, method)
     ]
     own = [each for each in classes if each.__module__ == MODULE_NAME] or classes
     leaves = [each for each in own if not any(each in other.__mro__[1:] for other in own)]
-    return sorted(leaves, key=_takes_no_arguments)
+    helpers = {name for each in leaves for name in _names_used_by(each) - {each.__name__}}
+    return sorted(
+        leaves, key=lambda each: (each.__name__ not in helpers, _takes_no_arguments(each))
+    )
+
+
+def _names_used_by(kind: type) -> "set[str]":
+    methods = [each.__code__ for each in vars(kind).values() if hasattr(each, "__code__")]
+    return {name for code in methods for name in code.co_names}
 
 
 def _takes_no_arguments(kind: "Any") -> bool:

@@ -66,7 +66,8 @@ async function load() {
   loaded.filename = file;
   loaded.paths = Module._nodeModulePaths(path.dirname(file));
   require.cache[file] = loaded;
-  const locals = ["bot", "Bot", "makeMove"].map((name) => `typeof ${name} < "u" && ${name}`);
+  const names = ["bot", "Bot", "makeMove"];
+  const locals = names.map((name) => `typeof ${name} !== "undefined" && ${name}`);
   const source = `${readFileSync(file, "utf8")}\n;return [${locals}, exports];`;
   const found = loaded._compile(source, file);
   loaded.loaded = true;
@@ -106,7 +107,7 @@ async function play() {
   let bot;
   for (const candidate of await load()) bot ??= asBot(candidate);
   if (!bot) {
-    throw new Error(`${entry} exports nothing with makeMove. End it with: module.exports = new Bot();`);
+    throw `${entry} exports nothing with makeMove. End it with: module.exports = new Bot();`;
   }
   writeSync(1, '{"ready":true}\n');
   const rounds = [];

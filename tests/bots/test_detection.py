@@ -1,0 +1,186 @@
+import subprocess
+import sys
+
+import pytest
+
+from botbout.bots import BotError, describe, needed_runtimes, pack, pack_upload, sample_paths
+from tests.bots.arena import PAPER_JS, PAPER_PY, PAPER_SH, bundle
+
+C_MAIN = "int main(void) { return 0; }"
+SOFTWIRE = "class Bot:\n    def make_move(self, gamestate): return 'R'\n"
+KAGGLE = "def act(obs, conf): return 0\n"
+
+
+def elf(cpu):
+    return b"\x7fELF\x02\x01\x01" + bytes(11) + cpu.to_bytes(2, "little") + bytes(44)
+
+
+@pytest.mark.parametrize(
+    ("files", "entry"),
+    [
+        ({"a.py": PAPER_PY, "b.py": PAPER_PY, "bot.toml": 'main = "B.py"'}, "b.py"),
+        ({"src/a.py": PAPER_PY, "bot.toml": r"main = '.\src\a.py'"}, "src/a.py"),
+        ({"Main.PY": PAPER_PY, "a.py": PAPER_PY}, "Main.PY"),
+        ({"index.js": PAPER_JS, "a.js": PAPER_JS}, "index.js"),
+        ({"a.js": PAPER_JS, "b.js": PAPER_JS, "package.json": '{"main": "./b"}'}, "b.js"),
+        ({"a.py": PAPER_PY, "tables.py": "X = 1", "README.md": "hi"}, "a.py"),
+        ({"a.js": PAPER_JS, "a.test.js": PAPER_JS, "node_modules/x/index.js": PAPER_JS}, "a.js"),
+        ({"bot.py": SOFTWIRE, "ada.py": "from bot import Bot\n" + SOFTWIRE}, "ada.py"),
+        ({"a.c": C_MAIN, "b.c": "/* not main() */ int f;", "b.h": ""}, "a.c"),
+        ({"main.c": C_MAIN, "main": elf(183), "main.o": elf(183)}, "main.c"),
+        ({"a.c": C_MAIN, "a.exe": b"MZ\0\0"}, "a.c"),
+        ({"src/main.rs": "fn main() {}", "Cargo.toml": ""}, "src/main.rs"),
+        ({"ada": "#!/usr/bin/env python3\n" + PAPER_PY, "notes.txt": ""}, "ada"),
+    ],
+)
+def test_the_entry_is_found(files, entry):
+    assert describe(bundle(files), "dynamite").entry == entry
+
+
+@pytest.mark.parametrize(
+    ("source", "game", "expected"),
+    [
+        (PAPER_PY + "def make_move(view): pass", "dynamite", "wire"),
+        (PAPER_PY + "output = 1", "rps", "wire"),
+        ("# for Kaggle: observation.lastOpponentAction\n" + PAPER_PY, "rps", "wire"),
+        ("import json\ndef f(): pass\nwhile 1: print(json.dumps(g(input())))", "rps", "wire"),
+        ('"""Reads no stdin."""\n' + SOFTWIRE, "dynamite", "softwire-python"),
+        (SOFTWIRE + "if __name__ == '__main__': input('Move? ')", "dynamite", "softwire-python"),
+        (SOFTWIRE + "        output = 'R'\nX = 1", "dynamite", "softwire-python"),
+        ("def rock(): return 0", "rps", "kaggle"),
+        ("rock = lambda: 0", "rps", "kaggle"),
+        ("def f(a, b):\n    output = 1\n    return output\n", "rps", "kaggle"),
+        ("def f(a, b):\n    return {'move': 1}['move']\n", "rps", "kaggle"),
+        ("output = ''\ndef f(a, b):\n    return a.step % 3\n", "rps", "kaggle"),
+        ("def f(o):\n    input = 1\n    output = input\n    return output\nN = 1", "rps", "kaggle"),
+        ("output='R'", "rps", "rpscontest"),
+        ("def make_move(x): return x\noutput = make_move(input)", "rps", "rpscontest"),
+        ("if not input:\n\toutput = 'R'\ndef f(x):\n\treturn x\n", "rps", "rpscontest"),
+        ("def f():\n global output\n output = input or 'R'\nf()", "rps", "rpscontest"),
+        ("if (input==''): output, n = 'R', 0", "rps", "rpscontest"),
+        (
+            "class A:\n    def play(self, position): return 1\nPLAYER = A()",
+            "highest-card",
+            "iarena",
+        ),
+    ],
+)
+def test_a_python_format_is_told_from_the_code(source, game, expected):
+    assert describe(bundle({"a.py": source}), game).format == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("// Unlike process.stdin bots.\n" + PAPER_JS, "softwire-js"),
+        ("exports.makeMove = (game) => game.rounds[0].myMove", "dynamitejs"),
+        ("function makeMove() {} process.stdin.on('data', makeMove)", "wire"),
+        (PAPER_JS + "process.stdin.on('data', () => JSON.stringify({ move: 1 }))", "wire"),
+        (PAPER_JS + "if (require.main === module) process.stdin.resume()", "softwire-js"),
+    ],
+)
+def test_a_javascript_format_is_told_from_the_code(source, expected):
+    assert describe(bundle({"a.js": source}), "dynamite").format == expected
+
+
+def test_a_wire_bot_may_leave_its_reading_to_a_sibling():
+    files = {"main.py": "import wire\ndef make_move(v): return 'R'\nwire.run(make_move)"}
+    assert describe(bundle(files | {"wire.py": PAPER_PY}), "dynamite").format == "wire"
+
+
+def test_format_in_bot_toml_overrides_the_guess():
+    files = {"a.py": SOFTWIRE, "bot.toml": 'format = "Kaggle"'}
+    assert describe(bundle(files), "rps").format == "kaggle"
+
+
+@pytest.mark.parametrize(
+    ("files", "game", "message"),
+    [
+        ({"a.py": PAPER_PY, "b.sh": PAPER_SH}, "rps", r"which file is the bot: 'a.py', 'b.sh'"),
+        ({"notes.txt": "hi"}, "rps", r"nothing to run in 'notes.txt'"),
+        ({"a.ts": PAPER_JS}, "dynamite", "TypeScript"),
+        ({"a.py": " \n"}, "rps", "holds no code"),
+        ({"a.ipynb": "{"}, "rps", "not a Jupyter notebook"),
+        ({"a.exe": b"MZ\x90\0"}, "rps", r"'a.exe' is a Windows program"),
+        ({"a": b"\xcf\xfa\xed\xfe\0"}, "rps", "is a macOS program"),
+        ({"a": elf(40)}, "rps", r"another CPU \(32-bit ARM\)"),
+        ({"a.js": PAPER_JS}, "rps", "plays dynamite, but the game is rps"),
+        ({"a.py": KAGGLE}, "dynamite", "Kaggle bot, which plays rps, but the game is dynamite"),
+        ({"a.py": "output = 'R'"}, "highest-card", "plays rps, but the game is highest-card"),
+        ({"a.py": "import IArena"}, "rps", "plays highest-card, but the game is rps"),
+        ({"a.sh": PAPER_SH, "bot.toml": 'games = ["rps"]'}, "dynamite", "plays rps, but the game"),
+        ({"bot.toml": "mix = {rock = 1}"}, "highest-card", "plays rps or dynamite"),
+        ({"a.py": PAPER_PY, "bot.toml": 'main = "b.py"'}, "rps", r"no such file.*'a.py'"),
+        ({"a.py": PAPER_PY, "bot.toml": 'main = "../a.py"'}, "rps", "leads outside"),
+        ({"a.sh": PAPER_SH, "bot.toml": 'format = "kaggle"'}, "rps", "which is for python"),
+        ({"bot.toml": 'run = "\'x"'}, "rps", "not a whole command"),
+    ],
+)
+def test_a_bot_that_can_not_play_is_told_why(files, game, message):
+    with pytest.raises(BotError, match=message):
+        describe(bundle(files), game)
+
+
+@pytest.mark.parametrize(
+    ("toml", "message"),
+    [
+        ("name = Ada", r"not valid TOML.*line 1"),
+        ('mian = "a.py"', "no key 'mian'. Did you mean 'main'"),
+        ("games = 3", r"games can't be 3. Write it like games = \["),
+        ('name = " "', "name can't be ' '"),
+        ("run = []", "run can't be"),
+        ('run = "a\\u0000"', "run can't be"),
+        ('format = "kagle"', "Did you mean 'kaggle'"),
+        ('main = "a"\nrun = "b"', "both main and run"),
+        ('run = "b"\nformat = "kaggle"', "needs main"),
+        ("[mix]\nrock = 0.9", "sum to 0.9"),
+        ("a = " + "[" * 5000, "not valid TOML"),
+    ],
+)
+def test_a_wrong_bot_toml_is_refused_when_the_bot_is_packed(toml, message):
+    with pytest.raises(BotError, match=message):
+        bundle({"a.py": PAPER_PY, "bot.toml": toml})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_bot_toml_is_read_as_windows_saves_it(encoding):
+    toml = 'name = "Zoë"\r\n[mix]\r\nRock = "100%"'.encode(encoding)
+    assert pack_upload("Bot.TOML", toml).name == "Zoë"
+
+
+@pytest.mark.parametrize(
+    ("files", "runtimes", "needs_build"),
+    [
+        ({"a.py": PAPER_PY}, {"python"}, False),
+        ({"a.py": "output = 'R'"}, {"python2"}, False),
+        ({"a.sh": "#!/bin/sh\n" + PAPER_SH}, {"sh"}, False),
+        ({"a.java": "class A {}"}, {"java"}, True),
+        (
+            {"bot.toml": 'build = "cargo build"\nrun = "node ./go/x.js"'},
+            {"rustc", "cc", "node"},
+            True,
+        ),
+        ({"bot.toml": 'run = "python3 a.py go"', "a.py": ""}, {"python"}, False),
+    ],
+)
+def test_what_a_bot_needs_is_known_without_building_it(files, runtimes, needs_build):
+    assert needed_runtimes(bundle(files), "rps") == runtimes
+    assert describe(bundle(files), "rps").needs_build == needs_build
+
+
+@pytest.mark.parametrize("game", ["dynamite", "rps", "highest-card"])
+def test_every_sample_is_a_bot_for_its_game(game):
+    entries = [describe(pack(path).data, game).entry for path in sample_paths(game)]
+    assert len(entries) >= 3
+
+
+def test_a_plug_in_has_no_samples():
+    assert sample_paths("connect-four") == []
+
+
+def test_a_plain_bot_loads_no_slow_library():
+    code = (
+        "import sys, botbout.bots as b; b.describe(b.pack_upload('a.py', b'x').data, 'rps');"
+        "print(*{'pydantic', 'jinja2', 'numpy'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""

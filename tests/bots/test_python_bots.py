@@ -1,0 +1,252 @@
+"""Python bots for other runners. The opponent plays R, P, S, R."""
+
+import json
+from textwrap import dedent
+
+import pytest
+
+BASE = "class Bot:\n    def make_move(self, gamestate):\n        raise NotImplementedError\n"
+COPIER = """
+class Ada(Bot):
+    def make_move(self, gamestate):
+        return gamestate["rounds"][-1]["p2"] if gamestate["rounds"] else "W"
+"""
+
+
+def notebook(*cells):
+    code = [{"cell_type": "code", "source": dedent(cell).splitlines(True)} for cell in cells]
+    return json.dumps({"cells": [{"cell_type": "markdown", "source": "# My bot"}, *code]})
+
+
+SOFTWIRE = {
+    "class": {"a.py": COPIER.replace("(Bot)", "")},
+    "sibling base": {"a.py": "from bot import Bot" + COPIER, "bot.py": BASE},
+    "relative import": {"a.py": "from .bot import Bot" + COPIER, "bot.py": BASE},
+    "base left behind": {"a.py": "from bot import Bot" + COPIER},
+    "base in the file": {"a.py": BASE + COPIER},
+    "another bot imported": {"a.py": f"{BASE}{COPIER}from z import Bot as Z", "z.py": BASE},
+    "helper class": {
+        "a.py": COPIER.replace("(Bot):", ":\n    def __init__(self): self.helper = Bot()") + BASE
+    },
+    "function": {"a.py": "def make_move(rounds): return rounds[-1]['p2'] if rounds else 'W'"},
+    "trial under main": {"a.py": f"{BASE}{COPIER}if __name__ == '__main__': 1 / 0"},
+    "dataclass": {
+        "a.py": f"from __future__ import annotations\nimport dataclasses\n{BASE}"
+        + COPIER.replace("class Ada(Bot):", "@dataclasses.dataclass\nclass Ada:\n    n: int = 0")
+    },
+}
+
+
+@pytest.mark.parametrize("files", SOFTWIRE.values(), ids=SOFTWIRE)
+def test_a_softwire_bot_is_found_in_its_file(arena, files):
+    assert arena.moves(files) == "WRPS"
+
+
+def test_a_softwire_round_has_only_p1_and_p2_and_printing_goes_to_the_log(arena):
+    source = "class A:\n def make_move(self, gamestate):\n  print(gamestate)\n  return 'W'"
+    log = arena.play({"a.py": source}, rounds=2, seat=1).seats[1].log
+    assert log == "{'rounds': []}\n{'rounds': [{'p1': 'W', 'p2': 'R'}]}\n"
+
+
+@pytest.mark.parametrize("choice", ["random.choice('RPS')", "'RPS'[hash(str(rounds)) % 3]"])
+def test_random_and_hash_follow_the_seed(arena, choice):
+    files = {"a.py": f"import random\ndef make_move(rounds): return {choice}"}
+    first, again, other = (arena.moves(files, rounds=20, seed=seed) for seed in "112")
+    assert first == again != other
+
+
+def test_numpy_follows_the_seed_and_its_strings_and_numbers_are_moves(numpy_arena):
+    files = {"a.py": "import numpy\ndef make_move(rounds): return numpy.random.choice(list('RPS'))"}
+    first, again, other = (numpy_arena.moves(files, rounds=20, seed=seed) for seed in "112")
+    assert first == again != other
+    agent = "import numpy\ndef f(obs, conf): return numpy.argmax([0, 0, 1])"
+    assert numpy_arena.moves({"a.py": agent}, "rps") == "SSSS"
+
+
+@pytest.mark.parametrize(
+    ("source", "game", "kind", "round", "evidence"),
+    [
+        (
+            "def make_move(rounds) return 1\ndef make_move(): 1",
+            "dynamite",
+            "crash",
+            0,
+            "SyntaxError",
+        ),
+        ("def make_move(rounds): return rounds[0]", "dynamite", "crash", 1, "IndexError"),
+        ("def make_move(rounds): return input()", "dynamite", "crash", 1, "EOFError"),
+        ("def make_move(rounds): pass", "dynamite", "invalid_move", 1, ""),
+        ("def make_move(rounds): return ['R']", "dynamite", "invalid_move", 1, ""),
+        ("def f(obs, conf): return 3", "rps", "invalid_move", 1, "0, 1 or 2"),
+        ("def f(obs, conf): return -1", "rps", "invalid_move", 1, "0, 1 or 2"),
+        ("def f(obs, conf): return 'R'", "rps", "invalid_move", 1, "0, 1 or 2"),
+        ("import kaggle_environments\n1 / 0\ndef f(): pass", "rps", "crash", 0, "ZeroDivision"),
+        ("import IArena", "highest-card", "crash", 0, "neither PLAYER nor"),
+    ],
+)
+def test_a_bots_mistake_is_its_fault(arena, source, game, kind, round, evidence):
+    fault = arena.fault({"a.py": source}, game)
+    assert (fault.kind, fault.round) == (kind, round)
+    assert evidence in fault.stderr
+
+
+BEAT_LAST = "(obs.lastOpponentAction + 1) % 3 if obs.step else 2"
+KAGGLE = {
+    "last callable": f"def agent(o, c): return 0\ndef mine(obs, conf): return {BEAT_LAST}",
+    "one parameter": f"def f(obs): return {BEAT_LAST}",
+    "lambda": f"f = lambda obs, conf: {BEAT_LAST}",
+    "instance": f"class A:\n def __call__(self, obs): return {BEAT_LAST}\na = A()",
+    "method": f"class A:\n def f(self, obs, conf): return {BEAT_LAST}\na = A().f",
+    "late import": f"def f(obs, conf): return {BEAT_LAST}\nfrom random import choice",
+    "writefile": f"%%writefile submission.py\ndef f(obs, conf): return {BEAT_LAST}",
+    "items": "def f(o, c): return (o['lastOpponentAction'] + 1) % c['signs'] if o['step'] else 2",
+    "absent at first": """
+        def f(obs, conf):
+            try:
+                return (obs.lastOpponentAction + 1) % 3
+            except AttributeError:
+                return 2 * ("lastOpponentAction" not in obs)""",
+    "get_score": """
+        from kaggle_environments.envs.rps.utils import get_score
+        from kaggle_environments.envs.rps.agents import *
+        def f(obs, conf):
+            last = obs.get("lastOpponentAction", 1)
+            return max(range(3), key=lambda move: get_score(move, last))""",
+    "tries itself out": f"""
+        from kaggle_environments import make
+        def f(obs, conf): return {BEAT_LAST}
+        env = make("rps")
+        env.run([f, f])""",
+    "writes a file": f"""
+        def f(obs, conf):
+            with open("history.txt", "a") as file:
+                file.write("x")
+            assert len(open("history.txt").read()) == obs.step + 1
+            return {BEAT_LAST}""",
+}
+
+
+@pytest.mark.parametrize("source", KAGGLE.values(), ids=KAGGLE)
+def test_a_kaggle_agent_plays(arena, source):
+    assert arena.moves({"a.py": source}, "rps") == "SPSR"
+
+
+def test_a_kaggle_agent_is_told_what_kaggle_tells_it_and_none_is_rock(arena):
+    source = """
+        def f(obs, c):
+            print(obs.step, obs.reward, 0 < obs.remainingOverageTime <= 30,
+                  c.signs, c.episodeSteps, c.tieRewardThreshold, c.actTimeout)"""
+    result = arena.play({"a.py": source}, "rps", rounds=3)
+    assert [moves[0] for moves in result.replay.moves] == ["R"] * 3
+    lines = [f"{step} {reward} True 3 4 20 5.0" for step, reward in enumerate([0, 0, -1])]
+    assert result.seats[0].log.splitlines() == lines
+
+
+def test_a_kaggle_agent_may_be_named_random_and_read_its_siblings(arena):
+    source = "import random, lib\ndef f(obs, conf): return random.choice([lib.MOVE])"
+    files = {"random.py": source, "lib.py": "MOVE = int(open('m').read())", "m": "1"}
+    assert arena.moves(files, "rps") == "PPPP"
+
+
+def test_a_kaggle_notebook_plays_the_cell_that_it_submits(arena):
+    cells = [f"%%writefile submission.py\n{KAGGLE['lambda']}", "%%writefile x.py\ndef f(): pass"]
+    assert arena.moves({"a.ipynb": notebook("!pip install x", *cells)}, "rps") == "SPSR"
+
+
+def test_an_rpscontest_script_runs_each_round_on_python_2(arena, need_runtime):
+    need_runtime("python2")
+    source = (
+        "# Zoë\r\nif input == '':\r\n\toutput, n = 'S', 0\r\nelse:\r\n        n += 1\r\n"
+        "\tprint 'was', output, repr(input)\r\n\toutput = 'RPS'[n / 2]"
+    )
+    result = arena.play({"a.py": source.encode()}, "rps")
+    assert [moves[0] for moves in result.replay.moves] == list("SRPP")
+    assert result.seats[0].log == "was S 'R'\nwas R 'P'\nwas P 'S'\n"
+
+
+def test_an_rpscontest_script_follows_the_seed(arena, need_runtime):
+    need_runtime("python2")
+    files = {"random.py": "import random\noutput = random.choice('RPS')"}
+    first, again, other = (arena.moves(files, "rps", rounds=20, seed=seed) for seed in "112")
+    assert first == again != other
+
+
+def test_a_wire_bot_may_ask_for_python_2(arena, need_runtime):
+    need_runtime("python2")
+    source = """
+        #!/usr/bin/python2
+        import json, sys
+        while __name__ == "__main__" and sys.stdin.readline():
+            print json.dumps({"move": "P"})
+            sys.stdout.flush()"""
+    assert arena.moves({"json.py": source}) == "PPPP"
+
+
+IMPORTS = """
+from IArena.games.HighestCard import *
+from IArena.interfaces.IPlayer import IPlayer
+from IArena.utils.decorators import override
+"""
+COUNTER = """
+class Ada(IPlayer):
+    def __init__(self, top=8):
+        super().__init__(name="Ada")
+        self.top = top
+    @override
+    def play(self, position: HighestCardPosition) -> HighestCardMovement:
+        return HighestCardMovement(bet=sum(card >= self.top for card in position.get_cards()))
+"""
+TRIAL = "from IArena.arena.GenericGame import GenericGame\ngame = GenericGame(None)\ngame.play()"
+
+
+@pytest.mark.parametrize(
+    ("files", "bets"),
+    [
+        ({"a.py": IMPORTS + COUNTER}, "33"),
+        ({"a.py": IMPORTS + COUNTER + "PLAYER = Ada(11)"}, "11"),
+        ({"a.py": IMPORTS + COUNTER + TRIAL}, "33"),
+        ({"a.ipynb": notebook("!pip install x\n%time 1", IMPORTS, "to do:", COUNTER, TRIAL)}, "33"),
+    ],
+    ids=["subclass", "PLAYER", "tries itself out", "notebook"],
+)
+def test_an_iarena_player_is_found(arena, files, bets):
+    assert arena.moves(files, "highest-card", rounds=2) == bets
+
+
+def test_an_iarena_player_starts_each_deal_and_sees_only_its_own_hand(arena):
+    source = """
+class Ada(IPlayer):
+    def starting_game(self, rules, index):
+        print("start", rules.n_players(), rules.m_cards(), index)
+    def play(self, position):
+        rules = position.get_rules()
+        print(position.next_player(), position.get_cards(), vars(rules)["_hands"])
+        return list(rules.possible_movements(position))[-1]"""
+    result = arena.play({"a.py": IMPORTS + source}, "highest-card", rounds=2, seat=1)
+    assert result.seats[1].log == "start 3 4 1\n1 [1, 2, 3, 8] {1: [1, 2, 3, 8]}\n" * 2
+    assert result.seats[1].score == 2 * 8
+
+
+@pytest.mark.parametrize(
+    ("bet", "kind"), [("2.0", None), ("1.5", "invalid_move"), ("True", "invalid_move")]
+)
+def test_an_iarena_bet_must_be_a_whole_number(arena, bet, kind):
+    source = f"{IMPORTS}class A(IPlayer):\n def play(self, p): return HighestCardMovement({bet})"
+    fault = arena.fault({"a.py": source}, "highest-card", rounds=1)
+    assert (fault and fault.kind) == kind
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_deal_that_a_player_makes_for_itself_goes_as_the_real_game_does(seed):
+    from botbout.bots.adapters import iarena_classes
+    from botbout.games import highest_card
+
+    def played(module):
+        rules = module.HighestCardRules(n_players=4, m_cards=3, seed=seed)
+        position, hands = rules.first_position(), []
+        while not rules.finished(position):
+            hands.append(position.get_cards())
+            position = rules.next_position(module.HighestCardMovement(len(hands) % 3), position)
+        return hands, list(rules.score(position))
+
+    assert played(iarena_classes) == played(highest_card)

@@ -1,0 +1,63 @@
+import pytest
+
+from botbout.bots import pack, starter
+from botbout.cli.new import new
+from botbout.errors import InputError
+
+RUNTIMES = {
+    "python": "python",
+    "javascript": "node",
+    "c": "cc",
+    "cpp": "cxx",
+    "rust": "rustc",
+    "go": "go",
+    "java": "java",
+    "sh": "sh",
+}
+# Against R, P, S, R, and with the hand 0, 9, 10, 11.
+MOVES = {"dynamite": "RDSD", "rps": "RPSR", "highest-card": "3333"}
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("game", MOVES)
+@pytest.mark.parametrize("language", RUNTIMES)
+def test_every_template_plays_what_its_comment_says(arena, need_runtime, tmp_path, language, game):
+    need_runtime(RUNTIMES[language])
+    new("my bot", language=language, game=game)
+    (path,) = tmp_path.iterdir()
+    assert path.read_text().count("CHANGE THIS") == 1
+    data = pack(path).data
+    assert arena.moves(data, game) == MOVES[game]
+    assert len(arena.moves(data, game, rounds=300, seat=1)) == 300  # past its last dynamite
+
+
+def test_new_makes_the_folder_and_says_how_to_try_the_bot(tmp_path, capsys):
+    new("bots/my bot.js", language="JS", game="rps")
+    assert (tmp_path / "bots/my bot.js").read_text() == starter("x", "javascript", "rps")[1]
+    assert "botbout check 'bots/my bot.js' --game rps" in capsys.readouterr().out
+
+
+def test_new_overwrites_nothing(tmp_path):
+    (tmp_path / "ada.py").write_text("mine")
+    with pytest.raises(InputError, match="exists already"):
+        new("ada")
+    assert (tmp_path / "ada.py").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("ada", {"language": "pyton"}, "Did you mean 'python'"),
+        ("ada", {"game": "chess"}, "Choose from: dynamite"),
+        *((name, {}, "can't be a bot's name") for name in ["", ".", "..", "/", "\x1b", "a" * 300]),
+        ("a" * 300 + "/b", {}, "File name too long"),
+    ],
+)
+def test_a_wrong_call_of_new_writes_nothing(tmp_path, name, options, message):
+    with pytest.raises(InputError, match=message):
+        new(name, **options)
+    assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,159 @@
+import os
+import stat
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from botbout.bots import BotError, MissingRuntime, pack_upload
+from tests.bots.arena import LIMITS, PAPER_JS, PAPER_PY, PAPER_SH, Arena
+from tests.programs import need
+
+WIRE_JS = """require("readline").createInterface({ input: process.stdin })
+  .on("line", () => console.log('{"move":"P"}'));
+"""
+
+
+def playing(expression, before=""):
+    """A Python bot that always plays this."""
+    reply = f'print(\'{{"move":"%s"}}\' % ({expression}), flush=True)'
+    return f"import sys\n{before}\nfor line in sys.stdin:\n    {reply}\n"
+
+
+SAVED = {
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "cp1252": lambda text: text.rstrip().encode("cp1252"),
+}
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+@pytest.mark.parametrize(
+    ("name", "text", "runtime"),
+    [
+        ("Zoë's bot.PY", "# Zoë\n" + playing("'P' * len('ë')"), "python"),
+        ("-no suffix", "#!/home/zoë/bin/python3\n" + PAPER_PY, "python"),
+        ("$(a) b.sh", "#!/bin/sh\n# Zoë\n" + PAPER_SH, "sh"),
+        ("Zoë #1.JS", "#!/usr/bin/env node\n// Zoë\n" + PAPER_JS, "node"),
+    ],
+    ids=["python", "shebang", "shell", "javascript"],
+)
+def test_a_file_plays_however_it_was_saved(arena, need_runtime, save, name, text, runtime):
+    need_runtime(runtime)
+    assert arena.moves(pack_upload(name, save(text)).data) == "PPPP"
+
+
+def test_a_declared_python_encoding_is_honoured(arena):
+    source = "# coding: koi8-r\n" + playing("'P' if ord('я') == 0x44F else 'R'")
+    assert arena.moves({"a.py": source.encode("koi8-r")}) == "PPPP"
+
+
+@pytest.mark.parametrize("name", ["random", "json", "math"])
+@pytest.mark.parametrize("siblings", [{}, {"notes.txt": ""}], ids=["alone", "folder"])
+def test_a_python_bot_may_have_the_name_of_a_module_that_it_imports(arena, name, siblings):
+    source = playing(
+        "random.choice(json.loads('\"P\"')) * math.ceil(1)", "import json, math, random"
+    )
+    assert arena.moves({f"{name}.py": source, **siblings}) == "PPPP"
+
+
+def test_a_folder_brings_its_modules_and_its_data_unchanged(arena):
+    files = {
+        "main.py": playing("pick(open('data/moves', 'rb').read())", "from lib.pick import pick"),
+        "lib/pick.py": "def pick(data): return 'S' if data == b'x\\r\\n' else 'R'",
+        "data/moves": b"x\r\n",
+    }
+    assert arena.moves(files) == "SSSS"
+
+
+def test_a_python_bot_runs_as_the_main_script_with_the_usual_builtins(arena):
+    facts = "(__name__, sys.argv, __file__.endswith('/a.py'), callable(exit), callable(quit))"
+    source = playing(f"'P' if {facts} == ('__main__', ['a.py'], True, True, True) else 'R'")
+    assert arena.moves({"a.py": source}) == "PPPP"
+
+
+def test_an_unflushed_reply_is_the_bots_timeout(arena):
+    source = PAPER_PY.replace(", flush=True", "")
+    assert arena.fault({"a.py": source}, limits=replace(LIMITS, startup_ms=200)).kind == "timeout"
+
+
+def test_a_python_bots_hashes_follow_the_seed(arena):
+    files = {"a.py": playing("'RPS'[hash(line.split('time_left')[0]) % 3]")}
+    first, again, other = (arena.moves(files, rounds=20, seed=seed) for seed in "112")
+    assert first == again != other
+
+
+def test_a_traceback_shows_the_bots_lines_and_not_the_launchers(arena):
+    fault = arena.fault({"a.py": "import sys\nimport no_such_package\nsys.stdin"})
+    assert (fault.kind, fault.round) == ("crash", 0)
+    assert 'a.py", line 2' in fault.stderr
+    assert "--runtime python=" in fault.stderr
+    assert "launch" not in fault.stderr
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.js": WIRE_JS},
+        {"a.js": WIRE_JS, "package.json": '{"type": "module"}'},
+        {"a.js": 'import r from "readline";\n' + WIRE_JS.replace('require("readline")', "r")},
+    ],
+)
+def test_a_javascript_wire_bot_plays_in_either_module_system(arena, need_runtime, files):
+    need_runtime("node")
+    assert arena.moves(files) == "PPPP"
+
+
+def test_a_shell_script_with_no_first_line_may_use_bash(arena, need_runtime):
+    need_runtime("bash")
+    assert arena.moves({"a.sh": "moves=(R P)\n[[ ${moves[1]} == P ]] && " + PAPER_SH}) == "PPPP"
+
+
+def test_any_other_interpreter_is_found_by_its_name(arena):
+    need("sed")
+    assert arena.moves({"a": '#!/opt/sed -uf\r\ns/.*/{"move":"P"}/\r\n'}) == "PPPP"
+
+
+def test_an_interpreter_that_is_not_here_is_a_missing_runtime(arena):
+    with pytest.raises(MissingRuntime, match="'klingon'") as raised:
+        arena.prepare({"a": "#!/usr/bin/env klingon\n"})
+    assert raised.value.runtime == "klingon"
+
+
+@pytest.mark.parametrize(
+    "run", ['"python a.py S"', '["python3", "a.py", "S"]', '"cd . && python a.py $(echo S)"']
+)
+def test_run_in_bot_toml_starts_the_bot(arena, run):
+    assert arena.moves({"a.py": playing("sys.argv[1]"), "bot.toml": f"run = {run}"}) == "SSSS"
+
+
+@pytest.mark.parametrize("run", ['"./b"', '[""]'])
+def test_a_run_command_that_names_no_file_is_rejected(arena, run):
+    with pytest.raises(BotError, match=r"run starts '.*', but there is no such file"):
+        arena.prepare({"a.sh": PAPER_SH, "bot.toml": f"run = {run}"})
+
+
+def test_a_mix_plays_its_probabilities_and_follows_the_seed(arena):
+    data = pack_upload("mostly paper.toml", b'[mix]\npaper = "80%"\nscissors = 0.2').data
+    first, again, other = (arena.moves(data, "rps", rounds=500, seed=seed) for seed in "112")
+    assert first == again != other
+    assert set(first) == {"P", "S"}
+    assert 360 < first.count("P") < 440
+
+
+def test_a_bot_is_staged_once_and_for_any_user_to_read(arena):
+    files = {"main.py": PAPER_PY, "a/b/c.txt": ""}
+    previous = os.umask(0o077)
+    try:
+        program = arena.prepare(files)
+    finally:
+        os.umask(previous)
+    assert arena.prepare(files) is program
+    assert all(path.stat().st_mode & stat.S_IROTH for path in Path(program.root).rglob("*"))
+
+
+def test_a_bot_sees_installed_packages_only_in_a_chosen_venv(arena, numpy_arena: Arena):
+    files = {"a.py": playing("'RPS'[numpy.int8(2)]", "import numpy, msgspec")}
+    assert numpy_arena.moves(files) == "SSSS"
+    assert "ModuleNotFoundError" in arena.fault(files).stderr
