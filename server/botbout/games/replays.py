@@ -85,6 +85,19 @@ class Replayer:
             if state.to_move:
                 raise GameError("The replay stops before the match is over.")
 
+    def unchecked_rounds(self) -> Iterator[None]:
+        """Pauses after each round, like `steps` but several times as fast.
+
+        It trusts the replay, so it is for showing a game whose moves are plain JSON, not for audit.
+        """
+        apply, moves, done = self.state.apply, self._replay.moves, 0
+        for forfeit in self._replay.forfeits:
+            before = max(0, forfeit.round - 1)
+            yield from map(apply, moves[done:before])
+            self.state.forfeit(forfeit.seats)
+            done = before
+        yield from map(apply, moves[done:])
+
     def outcome(self) -> Outcome:
         """Plays the whole replay."""
         for _ in self.steps():

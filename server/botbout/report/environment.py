@@ -1,0 +1,42 @@
+"""The Jinja environment, in which users' text can only ever be text."""
+
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup, escape
+
+from botbout.report import figures
+from botbout.text import json_text, one_line, printable
+
+STATIC = Path(__file__).with_name("static")
+_TEMPLATES = Path(__file__).with_name("templates")
+
+
+def make_environment(*folders: Path) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([*folders, _TEMPLATES]),
+        autoescape=True,
+        finalize=_plain,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "lines": _lines,
+        "json": json_text,
+        "number": figures.number,
+        "signed": figures.signed,
+        "percent": figures.percent,
+        "counted": figures.counted,
+    }
+    environment.globals |= {"rating_axis": figures.Axis.around, "heat": figures.heat}
+    return environment
+
+
+def _plain(value: object) -> object:
+    return one_line(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _lines(text: str) -> Markup:
+    return escape(printable(text))

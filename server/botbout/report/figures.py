@@ -1,0 +1,67 @@
+"""The arithmetic behind the tables: how numbers read, where marks go, how dark a cell is."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from botbout.ranking import Record
+from botbout.summaries import Standing
+
+_MOST_TICKS = 4
+_SHADES = 7
+
+
+def number(value: float) -> str:
+    text = f"{value:,.1f}".removesuffix(".0")
+    return "0" if text == "-0" else text.replace("-", "−")
+
+
+def signed(value: float) -> str:
+    return f"+{number(value)}" if round(value, 1) > 0 else number(value)
+
+
+def percent(share: float) -> str:
+    if 0 < share < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+class Axis(NamedTuple):
+    """The scale on which every row's rating is drawn."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, rows: Sequence[Standing]) -> Self:
+        low = min((row.rating_low for row in rows), default=0)
+        high = max((row.rating_high for row in rows), default=0)
+        margin = max(1, (high - low) / 25)
+        return cls(low - margin, high + margin)
+
+    def at(self, value: float) -> str:
+        return f"{(value - self.low) / (self.high - self.low):.1%}"
+
+    @property
+    def ticks(self) -> range:
+        least = max(1, (self.high - self.low) / _MOST_TICKS)
+        power = int(10 ** math.floor(math.log10(least)))
+        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+        return range(math.ceil(self.low / step) * step, math.floor(self.high) + 1, step)
+
+
+class Heat(NamedTuple):
+    shade: int  # from 0, all lost, to 6, all won
+    label: str
+
+
+def heat(record: Record) -> Heat:
+    """One meeting reads as a letter, and several as the percentage of their points."""
+    met = sum(record)
+    share = (record.wins + record.draws / 2) / met
+    label = "LDW"[round(2 * share)] if met == 1 else f"{100 * share:.0f}"
+    return Heat(round(share * (_SHADES - 1)), label)

@@ -1,0 +1,82 @@
+"""A forfeit in words that anyone may read, and its evidence for those who may see more."""
+
+from msgspec import Struct
+
+from botbout.records import Fault, Limits, SeatResult
+from botbout.report.figures import number
+from botbout.text import one_line, printable
+
+_KINDS = {
+    "protocol_error": (
+        "Unreadable reply",
+        "It wrote a line that was not a JSON object, was too long, or named the wrong round. "
+        "The usual cause is debugging output on stdout.",
+    ),
+    "invalid_move": (
+        "Invalid move",
+        "Its move was missing, of the wrong type, or against the rules.",
+    ),
+    "dynamite_limit": (
+        "Out of dynamite",
+        "It played dynamite with no sticks left. A drawn stick is spent too.",
+    ),
+    "timeout": ("Out of time", "It did not reply in time."),
+    "crash": ("Crash", "It ended, or closed its output, before it replied."),
+    "memory": ("Out of memory", "It used more memory than a bot may."),
+}
+
+
+class Explanation(Struct, frozen=True):
+    kind: str
+    round: int
+    title: str
+    when: str
+    meaning: str
+    evidence: list[tuple[str, str]]  # a label and a text; empty unless it was asked for
+
+
+def forfeit_title(kind: str) -> str:
+    return _KINDS[kind][0] if kind in _KINDS else one_line(kind.replace("_", " ").capitalize())
+
+
+def explain_forfeit(
+    seat: SeatResult, limits: Limits, *, evidence: bool = False
+) -> Explanation | None:
+    """None if the seat did not forfeit. Without `evidence` it holds none of the bot's text."""
+    if (fault := seat.fault) is None:
+        return None
+    meaning = _KINDS[fault.kind][1] if fault.kind in _KINDS else "It broke a rule of this game."
+    return Explanation(
+        kind=one_line(fault.kind),
+        round=fault.round,
+        title=forfeit_title(fault.kind),
+        when=f"in round {fault.round:,}" if fault.round else "while starting",
+        meaning=f"{meaning} {_measurements(seat, fault, limits)}".strip(),
+        evidence=_evidence(fault) if evidence else [],
+    )
+
+
+def _measurements(seat: SeatResult, fault: Fault, limits: Limits) -> str:
+    if fault.kind == "timeout" and fault.round == 0:
+        return f"A bot has {limits.startup_ms:,} ms to start."
+    if fault.kind == "timeout":
+        return (
+            f"A bot has {limits.move_ms:,} ms for a move and {limits.match_ms:,} ms for the "
+            f"match. It had been charged {number(seat.time_ms)} ms in all."
+        )
+    if fault.kind == "memory":
+        return f"The limit is {limits.memory_mb:,} MiB."
+    if fault.kind == "crash" and fault.exit:
+        return f"It ended with {one_line(fault.exit)}."
+    return ""
+
+
+def _evidence(fault: Fault) -> list[tuple[str, str]]:
+    parts = {
+        "What happened": fault.message,
+        "Hint": fault.hint,
+        "It was sent": fault.sent,
+        "It replied": fault.reply,
+        "The end of its stderr": fault.stderr,
+    }
+    return [(label, printable(text).rstrip()) for label, text in parts.items() if text]

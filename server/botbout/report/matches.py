@@ -1,0 +1,82 @@
+"""All that the viewer shows of one match."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec import Struct
+
+from botbout.errors import BotboutError
+from botbout.games.api import AnyGame
+from botbout.records import Limits, MatchReport, Replay, Score
+from botbout.report.forfeits import Explanation, explain_forfeit
+from botbout.report.plays import Play, play_of
+from botbout.text import one_line, printable
+
+
+class SeatData(Struct):
+    bot: str
+    score: Score
+    rank: int
+    time_ms: float
+    slowest_move_ms: float
+    forfeit: Explanation | None
+    log: str
+    link: str | None
+
+
+class MatchData(Struct):
+    game: str
+    seed: str
+    rounds: int
+    lower_wins: bool
+    seats: list[SeatData]
+    play: Play | None  # None if the game's code is gone or fails
+    problem: str  # why it fails, for a reader who may see every seat's evidence
+
+
+def match_data(
+    report: MatchReport,
+    replay: Replay,
+    game: AnyGame | None,
+    limits: Limits,
+    *,
+    evidence: Collection[int] = (),
+    logs: Sequence[str] = (),
+    links: Sequence[str | None] = (),
+    finished: bool = False,
+) -> MatchData:
+    """`evidence` holds the seats whose log, raw reply and fault's message the reader may see.
+
+    `logs` and `links`, to the bots' pages, are by seat. Until the tournament is `finished`, hands
+    and views that could give away a private rule stay out.
+    """
+    play, problem = None, ""
+    if game is not None:
+        secret = not finished and any(replay.rules.get(k) is not None for k in game.private_rules)
+        try:
+            play = play_of(game, replay, secret=secret)
+        except BotboutError as error:
+            if not secret and all(seat in evidence for seat in range(len(report.seats))):
+                problem = one_line(str(error))
+    seats = [
+        SeatData(
+            bot=one_line(seat.bot),
+            score=seat.score,
+            rank=seat.rank,
+            time_ms=seat.time_ms,
+            slowest_move_ms=seat.slowest_move_ms,
+            forfeit=explain_forfeit(seat, limits, evidence=index in evidence),
+            log=printable(logs[index] if logs else seat.log) if index in evidence else "",
+            link=links[index] if links else None,
+        )
+        for index, seat in enumerate(report.seats)
+    ]
+    lower_wins = game is not None and game.lower_wins
+    return MatchData(
+        one_line(report.game),
+        one_line(report.seed),
+        report.rounds,
+        lower_wins,
+        seats,
+        play,
+        problem,
+    )

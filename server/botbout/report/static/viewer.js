@@ -1,0 +1,66 @@
+// One match's page: the result, the forfeits, the player, the time used and any logs.
+"use strict";
+
+{
+  const { html, number, nameOf } = botbout;
+  const root = document.getElementById("viewer");
+  const joined = (parts, word) => parts.flatMap((part, index) => (index ? [word, part] : [part]));
+
+  const headline = (seats) => {
+    const winners = seats.filter((seat) => seat.rank === 1);
+    if (winners.length === seats.length) return ["A draw"];
+    const verb = winners.length === 1 ? " wins" : " share first place";
+    return [...joined(winners.map(nameOf), " and "), verb];
+  };
+
+  const summary = (match) => {
+    const named = (seat) => (seat.link ? html("a", { href: seat.link }, nameOf(seat)) : nameOf(seat));
+    const scores = match.seats.map((seat) => html("span", {}, named(seat), ` ${number(seat.score)}`));
+    return html("p", { class: "lead" }, joined(scores, ", "),
+      `, after ${number(match.rounds)} round${match.rounds === 1 ? "" : "s"}.`,
+      match.lower_wins && " The lowest score wins.");
+  };
+
+  const forfeitNotice = (seat) => {
+    const { title, when, meaning, kind, evidence } = seat.forfeit;
+    return html("div", { class: "notice bad" },
+      html("p", {}, html("strong", {}, `${title}: `, nameOf(seat), ` forfeits ${when}.`),
+        ` ${meaning} `, html("code", {}, kind)),
+      evidence.length > 0 && html("dl", { class: "evidence" }, evidence.flatMap(([label, text]) =>
+        [html("dt", {}, label), html("dd", {}, html("pre", {}, text))])));
+  };
+
+  const seatTable = (seats) => html("div", { class: "card scroll" }, html("table", {},
+    html("thead", {}, html("tr", {}, html("th", { scope: "col", class: "text" }, "Bot"),
+      ["Rank", "Score", "Time used", "Slowest move"].map((text) => html("th", { scope: "col" }, text)))),
+    html("tbody", {}, seats.map((seat) => html("tr", {},
+      html("th", { scope: "row", class: "name" }, nameOf(seat)),
+      [seat.rank, number(seat.score), `${number(seat.time_ms)} ms`, `${number(seat.slowest_move_ms)} ms`]
+        .map((cell) => html("td", {}, cell)))))));
+
+  const log = (seat) => html("details", {},
+    html("summary", {}, "The log of ", nameOf(seat)), html("pre", { tabindex: 0 }, seat.log));
+
+  botbout.showMatch = (match) => {
+    const offenders = match.seats.filter((seat) => seat.forfeit);
+    root.replaceChildren(
+      html("h1", {}, headline(match.seats)), summary(match), ...offenders.map(forfeitNotice));
+    if (!match.play) {
+      root.append(html("p", { class: "notice warn" },
+        "The rounds can't be shown, because the game's code is missing, has changed or failed. ",
+        match.problem));
+    } else if (match.rounds > 0) {
+      botbout.addPlayer(root, match);
+    }
+    root.append(
+      html("h2", {}, "Result and time"),
+      seatTable(match.seats),
+      html("p", { class: "caption" },
+        offenders.length > 0 && "These scores include what the game gives for a forfeit. ",
+        match.seed && html("span", {}, "Seed ", html("code", {}, match.seed))),
+      ...match.seats.filter((seat) => seat.log).map(log),
+    );
+  };
+
+  if (root.dataset.match) botbout.showMatch(JSON.parse(root.dataset.match));
+}
