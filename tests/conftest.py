@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import settings
 
+from tests.postgres import database_url, postgres_server, postgres_url  # noqa: F401
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 

@@ -1,107 +1,81 @@
-"""Opens a database, and hides how SQLite and PostgreSQL differ."""
+"""What SQLite and PostgreSQL have in common, so that no query needs to tell them apart."""
 
-import fcntl
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import sqlite
 
 from botbout.errors import HostError, InputError
-from botbout.store import schema
-from botbout.store.tables import REVISION
 
 DATABASE_FILE = "botbout.db"
-_BUSY_SECONDS = 60
+_OUTAGE_SECONDS = 600
+_RETRY_SECONDS = 0.25
+
+_Result = TypeVar("_Result")
 
 
-class Database:
+class DatabaseUnavailable(HostError):
+    """The server is out of reach. A write that raised this may or may not have been committed."""
+
+
+class Database(ABC):
     """Its calls block, and may be made from any thread. A failure raises HostError."""
 
-    def __init__(self, path: Path) -> None:
-        self.name = str(path)
-        self._path = path
-        self.engine = sa.create_engine(
-            sa.URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": _BUSY_SECONDS},
-            hide_parameters=True,
-        )
-        sa.event.listen(self.engine, "connect", _configure_sqlite)
+    name: str  # for messages, so never an address or a password
+    engine: sa.Engine
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
+        """A connection on which each statement is a transaction of its own."""
         try:
             with self.engine.connect() as connection:
                 yield connection
+        except sa.exc.IntegrityError:
+            raise
         except sa.exc.DBAPIError as error:
-            if isinstance(error, sa.exc.IntegrityError):
-                raise
-            raise HostError(f"The database {self.name} failed: {error.orig}.") from error
+            raise self._failure(error) from None
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
-        """One transaction."""
+        """One transaction. Writers take turns, so what it reads stays true until it ends."""
         with self.reading() as connection:
-            # A transaction that reads first and takes the write lock later can't wait for it.
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            self._begin_writing(connection)
             yield connection
             connection.commit()
 
+    @abstractmethod
     def insert_once(self, table: sa.Table) -> sa.Insert:
         """An insert that passes over rows whose key is there already."""
-        return sqlite.insert(table).on_conflict_do_nothing()
 
+    @abstractmethod
     def try_lock(self, key: int, stack: ExitStack) -> bool:
         """Takes a lock that lasts until `stack` closes or this process dies."""
-        path = self._path.with_name(f".{self._path.name}-lock-{key}")
-        descriptor = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
-        stack.callback(os.close, descriptor)
+
+    @abstractmethod
+    def _begin_writing(self, connection: sa.Connection) -> None: ...
+
+    @abstractmethod
+    def _failure(self, error: sa.exc.DBAPIError) -> HostError: ...
+
+
+def through_outages(action: Callable[[], _Result]) -> _Result:
+    """Repeats an action until the server is back. It must be safe to do twice."""
+    deadline = time.monotonic() + _OUTAGE_SECONDS
+    while time.monotonic() < deadline:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        stack.callback(path.unlink, missing_ok=True)
-        return True
+            return action()
+        except DatabaseUnavailable:
+            import trio
 
-    def set_up(self) -> None:
-        with self.reading() as connection:
-            if schema.stored_revision(connection, self.name) == REVISION:
-                return
-        with ExitStack() as stack:
-            # SQLite does not wait its turn to change the journal mode, so we take turns first.
-            folder = os.open(self._path.parent, os.O_RDONLY)
-            stack.callback(os.close, folder)
-            fcntl.flock(folder, fcntl.LOCK_EX)
-            with self.reading() as connection:
-                # Several matches fit in a large page; in a small one, half of it would lie empty.
-                connection.exec_driver_sql("PRAGMA page_size = 16384")
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-            with self.writing() as connection:
-                schema.bring_up_to_date(connection, self.name)
-
-
-@contextmanager
-def open_database(folder: Path, url: str | None = None, *, create: bool) -> Iterator[Database]:
-    """The database at `url`, or else the SQLite file in `folder`, with its schema up to date."""
-    if url is not None:
-        raise InputError("--database is not supported.")
-    path = folder / DATABASE_FILE
-    if create:
-        make_writable_folder(folder)
-    elif not os.path.isfile(path):
-        raise InputError(f"There are no results in {str(folder)!r}. Check --out.")
-    database = Database(path)
-    try:
-        try:
-            database.set_up()
-        except HostError as error:
-            raise InputError(f"{error} Choose another --out.") from error
-        yield database
-    finally:
-        database.engine.dispose()
+            with suppress(RuntimeError):  # raised in a thread that trio did not start
+                trio.from_thread.check_cancelled()
+            time.sleep(_RETRY_SECONDS)
+    return action()
 
 
 def make_writable_folder(folder: Path) -> None:
@@ -114,10 +88,3 @@ def make_writable_folder(folder: Path) -> None:
     for path in (folder, folder / DATABASE_FILE):
         if os.path.exists(path) and not os.access(path, os.W_OK):
             raise InputError(f"Can't write to {str(path)!r}: it is read-only. {advice}")
-
-
-def _configure_sqlite(connection: Any, _record: object) -> None:
-    connection.isolation_level = None  # `writing` begins its own transactions
-    connection.execute("PRAGMA foreign_keys = ON")
-    # With a write-ahead log, a commit then survives any crash of ours without a wait for the disk.
-    connection.execute("PRAGMA synchronous = NORMAL")

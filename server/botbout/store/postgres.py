@@ -1,0 +1,156 @@
+"""A PostgreSQL database, which several machines can share."""
+
+import re
+import threading
+from contextlib import ExitStack, suppress
+from typing import Any
+
+import psycopg
+import sqlalchemy as sa
+from psycopg.conninfo import conninfo_to_dict
+from sqlalchemy.dialects import postgresql
+
+from botbout.errors import HostError, InputError
+from botbout.store import schema
+from botbout.store.database import Database, DatabaseUnavailable
+from botbout.store.tables import REVISION
+
+# A pair of keys, which PostgreSQL keeps apart from the single keys of `try_lock`.
+_WRITERS_TURN = "SELECT pg_advisory_xact_lock(1651471458, 1)"
+
+_DEFAULTS = {
+    "application_name": "botbout",
+    "connect_timeout": "10",
+    # Without these, a cut cable would leave a query waiting for hours.
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "4",
+    "tcp_user_timeout": "30000",
+}
+_PRIVATE_OPTIONS = ("password", "sslpassword", "host", "hostaddr")
+
+# libpq's own words hold the address, and a mistyped URL can put part of the password there.
+_CONNECTION_FAILURES = {
+    "password authentication failed": "refused the user or the password. Check them in the URL",
+    "no password supplied": "needs a password. Put it in the URL or in ~/.pgpass",
+    "pg_hba.conf": "does not let this machine or user in. Add a line to its pg_hba.conf",
+    'database ".*" does not exist': "does not exist. Check its name, or make it with createdb",
+    'role ".*" does not exist': "has no such user. Check the URL",
+    "resolve host|translate host": "is on an unknown host. Check the URL",
+    "too many|slots are reserved": "has no connection to spare. Raise its max_connections",
+    "refused|timeout|timed out|No such file|unreachable|No route": (
+        "does not answer. Check the URL's host and port, and that the server is running"
+    ),
+}
+
+
+class PostgresDatabase(Database):
+    name = "The PostgreSQL database"
+
+    def __init__(self, url: str) -> None:
+        self._options = _DEFAULTS | _read_url(url) | {"client_encoding": "utf8"}
+        self._locks: dict[int, psycopg.Connection[Any]] = {}
+        self._changing_locks = threading.Lock()
+        self.engine = sa.create_engine(
+            "postgresql+psycopg://",
+            creator=self._connect,
+            isolation_level="AUTOCOMMIT",
+            pool_pre_ping=True,
+            hide_parameters=True,
+            use_native_hstore=False,
+        )
+        sa.event.listen(self.engine, "connect", self._take_lost_locks)
+
+    def insert_once(self, table: sa.Table) -> sa.Insert:
+        return postgresql.insert(table).on_conflict_do_nothing()
+
+    def try_lock(self, key: int, stack: ExitStack) -> bool:
+        with self._changing_locks:
+            try:
+                holder = self._new_holder(key)
+            except psycopg.Error as error:
+                raise DatabaseUnavailable(self._explain(error)) from None
+            if holder is None:
+                return False
+            self._locks[key] = holder
+        stack.callback(self._unlock, key)
+        return True
+
+    def set_up(self) -> None:
+        with self.reading() as connection:
+            if schema.stored_revision(connection, self.name) == REVISION:
+                return
+        with self.writing() as connection:
+            schema.bring_up_to_date(connection, self.name)
+
+    def _begin_writing(self, connection: sa.Connection) -> None:
+        connection.execution_options(isolation_level="READ COMMITTED")
+        connection.exec_driver_sql(_WRITERS_TURN)
+
+    def _connect(self) -> psycopg.Connection[Any]:
+        return psycopg.connect(autocommit=True, **self._options)
+
+    def _new_holder(self, key: int) -> psycopg.Connection[Any] | None:
+        """A connection of the lock's own, since the lock ends with it."""
+        with ExitStack() as unless_locked:
+            holder = self._connect()
+            unless_locked.callback(holder.close)
+            if holder.execute("SELECT pg_try_advisory_lock(%s)", [key]).fetchone() != (True,):
+                return None
+            unless_locked.pop_all()
+        return holder
+
+    def _unlock(self, key: int) -> None:
+        with self._changing_locks:
+            holder = self._locks.pop(key, None)
+        if holder:
+            with suppress(psycopg.Error):  # closing alone would free it only a moment later
+                holder.execute("SELECT pg_advisory_unlock_all()")
+            holder.close()
+
+    def _take_lost_locks(self, _connection: object, _record: object) -> None:
+        """A restart of the server drops every lock. A new connection may be the sign of one."""
+        with self._changing_locks:
+            for key, holder in self._locks.items():
+                try:
+                    holder.execute("SELECT 1")
+                except psycopg.Error:
+                    holder.close()
+                    self._locks[key] = self._new_holder(key) or holder
+
+    def _failure(self, error: sa.exc.DBAPIError) -> HostError:
+        cause = error.orig
+        assert isinstance(cause, psycopg.Error)
+        lost = error.connection_invalidated or _never_reached_the_server(cause)
+        return (DatabaseUnavailable if lost else HostError)(self._explain(cause))
+
+    def _explain(self, error: psycopg.Error) -> str:
+        if _never_reached_the_server(error):
+            for pattern, meaning in _CONNECTION_FAILURES.items():
+                if re.search(pattern, str(error)):
+                    return f"{self.name} {meaning}."
+        cause = str(error).partition("\n")[0].rpartition("failed: ")[2]
+        for option in _PRIVATE_OPTIONS:
+            if private := self._options.get(option):
+                cause = cause.replace(private, "...")
+        cause = " ".join(cause.split()).rstrip(".")
+        if isinstance(error, psycopg.errors.InsufficientPrivilege):
+            return f"{self.name} refused: {cause}. Connect as its owner, or grant that."
+        return f"{self.name} failed: {cause}."
+
+
+def _never_reached_the_server(error: psycopg.Error) -> bool:
+    return isinstance(error, psycopg.OperationalError) and error.sqlstate is None
+
+
+def _read_url(url: str) -> dict[str, Any]:
+    with suppress(psycopg.Error, UnicodeError):  # their messages quote the URL
+        options: dict[str, Any] = conninfo_to_dict(url)
+        # Both are what a bare @ or / in the password leads to.
+        stray_at = "@" in options.get("host", "")[1:] + options.get("dbname", "")
+        if not stray_at and re.fullmatch(r"[\d,]*", options.get("port", "")):
+            return options
+    raise InputError(
+        "The database's URL can't be read. Write it as postgresql://USER:PASSWORD@HOST:PORT/NAME, "
+        "with %40 for @, %2F for / and %25 for % in the password."
+    )

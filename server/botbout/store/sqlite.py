@@ -1,0 +1,73 @@
+"""The default database: one file, with nothing to start."""
+
+import fcntl
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import sqlite
+
+from botbout.errors import HostError
+from botbout.store import schema
+from botbout.store.database import Database
+from botbout.store.tables import REVISION
+
+_BUSY_SECONDS = 60
+
+
+class SqliteDatabase(Database):
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        self._path = path
+        self.engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": _BUSY_SECONDS},
+            hide_parameters=True,
+        )
+        sa.event.listen(self.engine, "connect", _configure)
+
+    def insert_once(self, table: sa.Table) -> sa.Insert:
+        return sqlite.insert(table).on_conflict_do_nothing()
+
+    def try_lock(self, key: int, stack: ExitStack) -> bool:
+        path = self._path.with_name(f".{self._path.name}-lock-{key}")
+        descriptor = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
+        stack.callback(os.close, descriptor)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        stack.callback(path.unlink, missing_ok=True)
+        return True
+
+    def set_up(self) -> None:
+        with self.reading() as connection:
+            if schema.stored_revision(connection, self.name) == REVISION:
+                return
+        with ExitStack() as stack:
+            # SQLite does not wait its turn to change the journal mode, so we take turns first.
+            folder = os.open(self._path.parent, os.O_RDONLY)
+            stack.callback(os.close, folder)
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            with self.reading() as connection:
+                # Several matches fit in a large page; in a small one, half of it would lie empty.
+                connection.exec_driver_sql("PRAGMA page_size = 16384")
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            with self.writing() as connection:
+                schema.bring_up_to_date(connection, self.name)
+
+    def _begin_writing(self, connection: sa.Connection) -> None:
+        # A transaction that reads first and takes the write lock later can't wait for it.
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def _failure(self, error: sa.exc.DBAPIError) -> HostError:
+        return HostError(f"The database {self.name} failed: {error.orig}.")
+
+
+def _configure(connection: Any, _record: object) -> None:
+    connection.isolation_level = None  # `writing` begins its own transactions
+    connection.execute("PRAGMA foreign_keys = ON")
+    # With a write-ahead log, a commit then survives any crash of ours without a wait for the disk.
+    connection.execute("PRAGMA synchronous = NORMAL")
