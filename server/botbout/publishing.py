@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from botbout.report.pages import write_report
 from botbout.store.database import make_writable_folder
 from botbout.tournament.export import write_files
 from botbout.tournament.results import Results
@@ -11,4 +12,4 @@ def publish(results: Results, folder: Path, *, logs: bool) -> list[Path]:
     """Writes them, and gives the ones to point the user at."""
     make_writable_folder(folder)
     write_files(results, folder)
-    return [folder / "standings.csv"]
+    return [write_report(results, folder, logs=logs).front_page, folder / "standings.csv"]

@@ -18,8 +18,12 @@ _COMMANDS = (
     "new",
     "compare",
     "replay",
+    "report",
     "export",
     "simulate",
+    "worker",
+    "status",
+    "copy",
     "doctor",
 )
 _FAILED, _WRONG_CALL, _INTERRUPTED = 1, 2, 130
@@ -93,5 +97,14 @@ def _report(cause: BaseException) -> int:
         return _FAILED
     if not isinstance(cause, BotboutError):
         raise cause
-    print(f"botbout: {printable(str(cause))}", file=sys.stderr)
+    print(f"botbout: {printable(_without_urls(str(cause)))}", file=sys.stderr)
     return _WRONG_CALL if isinstance(cause, InputError) else _FAILED
+
+
+def _without_urls(message: str) -> str:
+    """A database's URL in the wrong place would be quoted, with its password."""
+    for word in sys.argv[1:]:
+        # From the colon on, and with either number of slashes: a path loses one.
+        if secret := word.partition("://")[2]:
+            message = message.replace(f"/{secret}", "/...")
+    return message

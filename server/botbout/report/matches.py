@@ -29,13 +29,13 @@ class MatchData(Struct):
     rounds: int
     lower_wins: bool
     seats: list[SeatData]
-    play: Play | None  # None if the game's code is gone or fails
+    play: Play | None  # None without the game or the replay, or if the game's code fails
     problem: str  # why it fails, for a reader who may see every seat's evidence
 
 
 def match_data(
     report: MatchReport,
-    replay: Replay,
+    replay: Replay | None,
     game: AnyGame | None,
     limits: Limits,
     *,
@@ -50,7 +50,7 @@ def match_data(
     and views that could give away a private rule stay out.
     """
     play, problem = None, ""
-    if game is not None:
+    if game is not None and replay is not None:
         secret = not finished and any(replay.rules.get(k) is not None for k in game.private_rules)
         try:
             play = play_of(game, replay, secret=secret)

@@ -47,7 +47,7 @@
       html("h1", {}, headline(match.seats)), summary(match), ...offenders.map(forfeitNotice));
     if (!match.play) {
       root.append(html("p", { class: "notice warn" },
-        "The rounds can't be shown, because the game's code is missing, has changed or failed. ",
+        "The rounds can't be shown: the game's code is missing or failed, or the replay is damaged. ",
         match.problem));
     } else if (match.rounds > 0) {
       botbout.addPlayer(root, match);

@@ -1,0 +1,35 @@
+"""`botbout report`."""
+
+from botbout.cli.flags import StoredFlags, Switch, database_url
+from botbout.cli.terminal import notify, say
+
+
+def report(
+    *, logs: Switch = False, game: str | None = None, flags: StoredFlags | None = None
+) -> None:
+    """Write a stored tournament's pages again, finished or not.
+
+    Parameters
+    ----------
+    logs
+        Put in the bots' stderr and raw replies, and why entries were rejected.
+    game
+        A plug-in game's file, if it has moved.
+    """
+    from botbout.report.figures import counted
+    from botbout.report.pages import write_report
+    from botbout.store.database import make_writable_folder
+    from botbout.tournament.export import write_files
+    from botbout.tournament.results import open_results
+
+    flags = flags or StoredFlags()
+    with open_results(flags.out, database_url(flags.database), flags.tournament) as results:
+        make_writable_folder(flags.out)
+        written = write_report(results, flags.out, logs=logs, game=game)
+        write_files(results, flags.out)
+    if written.unplayable:
+        notify(
+            f"The rounds of {counted(written.unplayable, 'match', 'matches')} can't be shown. "
+            "If the game's file has moved, give it with --game. botbout replay --verify says more."
+        )
+    say(f"Wrote {written.front_page}.")

@@ -1,0 +1,174 @@
+"""The static report: a folder of pages for each tournament, and a front page beside them."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from botbout.errors import BotboutError, InputError
+from botbout.formats import Round
+from botbout.games.api import AnyGame
+from botbout.games.registry import load_game
+from botbout.report.environment import STATIC, make_environment
+from botbout.report.folder import Folder, taking_turns
+from botbout.report.replay_files import MATCHES_IN_A_FILE
+from botbout.report.survey import MOST_REPLAYS, Survey, bot_page
+from botbout.store import Store
+from botbout.tournament.export import standings_csv
+from botbout.tournament.results import Results
+
+_MOST_TIES_IN_A_ROUND = 64
+_GAME_TITLES = {
+    "dynamite": "Dynamite",
+    "rps": "Rock, paper, scissors",
+    "highest-card": "Highest Card",
+}
+
+
+class Written(NamedTuple):
+    front_page: Path
+    unplayable: int  # matches whose rounds could not be shown
+
+
+class _Listing(NamedTuple):
+    """A row in the list of tournaments. It keeps no plan, which can be large."""
+
+    id: int
+    folder: str
+    game: str
+    format: str
+    bots: int
+    started: str
+
+
+def write_report(results: Results, out: Path, *, logs: bool, game: str | None = None) -> Written:
+    """`game` says where a plug-in's file is now."""
+    pages = _Pages(results, _find_game(results, game), logs)
+    name = _folder_name(results.tournament.id)
+    with taking_turns(out / name) as folder:
+        pages.write_tournament(folder)
+        folder.remove_older("replays-*.js", "bot-*.html", "index.html")
+    with taking_turns(out) as folder:
+        pages.write_front(folder, f"{name}/")
+        folder.remove_older("index.html")
+    return Written(out / "index.html", pages.survey.unplayable)
+
+
+class _Pages:
+    def __init__(self, results: Results, game: AnyGame | None, logs: bool) -> None:
+        self._results, self._game, self._logs = results, game, logs
+        self._environment = make_environment()
+        self._entrants = {name: entrant for entrant, name in enumerate(results.names)}
+        self.survey = Survey(results, game, logs=logs)
+
+    def write_tournament(self, folder: Folder) -> None:
+        """A page comes after the files that it needs, so that a reader meets no dead link."""
+        for asset in STATIC.iterdir():
+            with folder.writing(asset.name) as file:
+                file.write(asset.read_text(encoding="utf-8"))
+        with folder.writing("standings.csv") as file:
+            standings_csv(self._results, file)
+        self.survey.run(folder)
+        self._write(folder, "match.html", "match.html", in_a_file=MATCHES_IN_A_FILE)
+        for entrant, row in zip(self._results.order, self._results.standings, strict=True):
+            career = self.survey.careers[entrant]
+            self._write(folder, bot_page(entrant), "bot.html", row=row, career=career)
+        self._write_overview(folder, "")
+
+    def write_front(self, folder: Folder, inner: str) -> None:
+        listings = _listings(self._results.store, folder.path)
+        self._write(folder, "tournaments.html", "tournaments.html", inner, listings=listings)
+        self._write_overview(folder, inner)
+
+    def _write_overview(self, folder: Folder, inner: str) -> None:
+        results = self._results
+        self._write(
+            folder,
+            "index.html",
+            "overview.html",
+            inner,
+            grid=results.tally.head_to_head(self.survey.leaders),
+            leaders=[results.names[entrant] for entrant in self.survey.leaders],
+            rounds=_rounds_that_fit(results),
+            rules=_visible_rules(results, self._game),
+        )
+
+    def _write(
+        self, folder: Folder, name: str, template: str, inner: str = "", **more: Any
+    ) -> None:
+        """`inner` leads from this page to the tournament's folder."""
+        results, survey = self._results, self.survey
+
+        def match_link(number: int) -> str | None:
+            has_replay = 0 < number <= MOST_REPLAYS and survey.has_replay[number]
+            return f"{inner}match.html#{number}" if has_replay else None
+
+        page = self._environment.get_template(f"report/{template}").generate(
+            results=results,
+            survey=survey,
+            logs=self._logs,
+            game_title=_game_title(results.plan.terms.game_name),
+            most_replays=MOST_REPLAYS,
+            home="index.html",
+            outer="" if inner else "../",
+            asset=lambda name: inner + name,
+            bot_link=lambda name: inner + bot_page(self._entrants[name]),
+            match_link=match_link,
+            cell_link=lambda *places: match_link(survey.first_meetings.get(places, 0)),
+            **more,
+        )
+        with folder.writing(name) as file:
+            file.writelines(page)
+
+
+def _folder_name(tournament: int) -> str:
+    return f"tournament-{tournament}"
+
+
+def _game_title(name: str) -> str:
+    return _GAME_TITLES.get(name) or name.replace("-", " ").replace("_", " ").capitalize()
+
+
+def _find_game(results: Results, instead: str | None) -> AnyGame | None:
+    """None if the tournament's own game is gone or has changed. A wrong `instead` is refused."""
+    terms = results.plan.terms
+    try:
+        game = load_game(instead or terms.game)
+        if (game.name, game.version) != (terms.game_name, terms.game_version):
+            raise InputError(
+                f"The tournament was played under {terms.game_name} version {terms.game_version}, "
+                f"but --game gives {game.name} version {game.version}."
+            )
+    except BotboutError:
+        if instead:
+            raise
+        return None
+    return game
+
+
+def _visible_rules(results: Results, game: AnyGame | None) -> dict[str, Any]:
+    rules = {key: value for key, value in results.plan.terms.rules.items() if value is not None}
+    if results.tournament.finished:
+        return rules
+    # Only the game knows which of its rules are private.
+    return {key: value for key, value in rules.items() if game and key not in game.private_rules}
+
+
+def _rounds_that_fit(results: Results) -> list[Round]:
+    """A bracket loses its first rounds, and a Swiss round its lowest tables."""
+    if results.plan.format == "knockout":
+        return [each for each in results.rounds if len(each.ties) <= _MOST_TIES_IN_A_ROUND]
+    return [replace(each, ties=each.ties[:_MOST_TIES_IN_A_ROUND]) for each in results.rounds]
+
+
+def _listings(store: Store, out: Path) -> list[_Listing]:
+    listings = []
+    for number in reversed(store.tournament_ids()):
+        folder = _folder_name(number)
+        if (out / folder / "index.html").exists():
+            found = store.tournament(number)
+            plan, started = found.plan, f"{found.created_at:%Y-%m-%d %H:%M}"
+            game = _game_title(plan.terms.game_name)
+            bots = len(plan.entrants)
+            listings.append(_Listing(number, folder, game, plan.format, bots, started))
+    return listings

@@ -1,0 +1,57 @@
+// The static report's match page. It loads the match that the address names after its #.
+"use strict";
+
+botbout.replayFiles = new Map();
+
+{
+  const { html } = botbout;
+  const chooser = document.getElementById("chooser");
+  const wanted = () => Number(location.hash.slice(1) || 1);
+
+  // By a script tag, because a page that was opened from disk may not fetch.
+  const loadFile = (file) => new Promise((resolve) => {
+    const script = html("script", { src: `replays-${file}.js` });
+    for (const event of ["load", "error"]) script.addEventListener(event, resolve);
+    document.head.append(script);
+  });
+
+  const inflate = (base64) => {
+    const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+    return new Response(stream).text();
+  };
+
+  const findMatch = async (number) => {
+    if (!Number.isInteger(number) || number < 1) return null;
+    const file = Math.floor((number - 1) / chooser.dataset.inAFile);
+    if (!botbout.replayFiles.has(file)) await loadFile(file);
+    if (!botbout.replayFiles.has(file)) return null;
+    const lines = (await inflate(botbout.replayFiles.get(file))).split("\n");
+    const line = lines.find((each) => each.startsWith(`${number} `));
+    return line && JSON.parse(line.slice(line.indexOf(" ")));
+  };
+
+  const open = async () => {
+    const number = wanted();
+    const match = await findMatch(number);
+    if (!Object.is(number, wanted())) return; // the reader has moved on meanwhile
+    chooser.elements.match.value = number || "";
+    if (match) {
+      document.title = `Match ${number}: ${match.seats.map((seat) => seat.bot).join(" v ")}`;
+      botbout.showMatch(match);
+    } else {
+      document.title = "No such match";
+      document.getElementById("viewer").replaceChildren(
+        html("h1", {}, document.title),
+        html("p", { class: "lead" }, "This report has no replay with that number."),
+      );
+    }
+  };
+
+  chooser.addEventListener("submit", (event) => {
+    event.preventDefault();
+    location.hash = chooser.elements.match.value;
+  });
+  addEventListener("hashchange", open);
+  open();
+}

@@ -1,0 +1,83 @@
+"""One pass over a tournament's matches. It writes the replays and gathers what the pages need."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby, permutations
+
+from botbout.errors import HostError
+from botbout.games.api import AnyGame
+from botbout.records import Level, Replay
+from botbout.report.careers import Career
+from botbout.report.folder import Folder
+from botbout.report.matches import MatchData, match_data
+from botbout.report.replay_files import file_number, write_replay_file
+from botbout.store import StoredMatch
+from botbout.tournament.results import Results
+
+MOST_REPLAYS = 20_000
+MOST_BOTS_HEAD_TO_HEAD = 64
+_MOST_LISTED = 20_000  # rows of matches, on all the bots' pages together
+_FEWEST_LISTED, _MOST_LISTED_FOR_ONE = 20, 500
+
+
+def bot_page(entrant: int) -> str:
+    return f"bot-{entrant + 1}.html"
+
+
+class Survey:
+    def __init__(self, results: Results, game: AnyGame | None, *, logs: bool) -> None:
+        self._results, self._game, self._logs = results, game, logs
+        listed = min(_MOST_LISTED_FOR_ONE, max(_FEWEST_LISTED, _MOST_LISTED // len(results.names)))
+        self.careers = [Career(listed) for _ in results.names]
+        self.leaders = results.order[:MOST_BOTS_HEAD_TO_HEAD]
+        self._places = {entrant: place for place, entrant in enumerate(self.leaders)}
+        self.first_meetings: dict[tuple[int, int], int] = {}  # by two leaders' places
+        self.sandboxes: set[Level] = set()
+        self.has_replay = bytearray(MOST_REPLAYS + 1)  # by match number
+        self.last_replay = 0
+        self.left_out = 0  # matches past MOST_REPLAYS
+        self.unplayable = 0  # matches whose rounds could not be worked out
+
+    def run(self, folder: Folder) -> None:
+        for number, matches in groupby(self._noted(), key=lambda match: file_number(match.number)):
+            write_replay_file(folder, number, self._replayed(matches))
+
+    def _noted(self) -> Iterator[StoredMatch]:
+        """Takes note of every match, and gives those that get a replay."""
+        limits = self._results.plan.terms.limits
+        for match in self._results.stored_matches():
+            self.sandboxes.add(match.sandbox)
+            for seat, entrant in enumerate(match.entrants):
+                self.careers[entrant].add_match(match, seat, limits, logs=self._logs)
+            if match.number > MOST_REPLAYS:
+                self.left_out += 1
+                continue
+            places = [self._places[each] for each in match.entrants if each in self._places]
+            for pair in permutations(places, 2):
+                self.first_meetings.setdefault(pair, match.number)
+            self.has_replay[match.number], self.last_replay = True, match.number
+            yield match
+
+    def _replayed(self, matches: Iterable[StoredMatch]) -> Iterator[tuple[int, MatchData]]:
+        for match in matches:
+            replay, logs = self._detail(match)
+            data = match_data(
+                match,
+                replay,
+                self._game,
+                self._results.plan.terms.limits,
+                evidence=range(len(match.seats)) if self._logs else (),
+                logs=logs,
+                links=[bot_page(entrant) for entrant in match.entrants],
+                finished=self._results.tournament.finished,
+            )
+            self.unplayable += data.play is None
+            for seat, move, count in data.play.moves() if data.play else ():
+                self.careers[match.entrants[seat]].add_moves(move, count)
+            yield match.number, data
+
+    def _detail(self, match: StoredMatch) -> tuple[Replay | None, list[str]]:
+        try:
+            detail = self._results.store.match(self._results.tournament.id, match.number)[1]
+        except HostError:  # one damaged replay must not cost the whole report
+            return None, []
+        return detail.replay, detail.logs
