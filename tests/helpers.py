@@ -5,6 +5,7 @@ import subprocess
 import sys
 import textwrap
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import trio
@@ -75,13 +76,11 @@ def wait_until(condition, seconds=90):
 
 def descendants(pid):
     found = []
-    for children in Path("/proc", str(pid), "task").glob("*/children"):
-        try:
-            pids = [int(child) for child in children.read_text().split()]
-        except OSError:
-            continue
-        for child in pids:
-            found += [child, *descendants(child)]
+    with suppress(OSError):
+        for children in Path("/proc", str(pid), "task").glob("*/children"):
+            with suppress(OSError):
+                for child in map(int, children.read_text().split()):
+                    found += [child, *descendants(child)]
     return found
 
 

@@ -16,7 +16,7 @@ def compare(
     *,
     against: str | None = None,
     margin: float = 30,
-    max_matches: int = 5000,
+    max_matches: int = 10_000,
     jobs: int | None = None,
     flags: PlayFlags | None = None,
 ) -> None:

@@ -14,7 +14,7 @@ def read_file(path: str) -> None:
 
 
 def write_file(path: str) -> None:
-    Path(path).write_text("changed")
+    os.write(os.open(path, os.O_WRONLY), b"changed")
 
 
 def open_socket(_: str) -> None:

@@ -1,0 +1,57 @@
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
+	&& echo $$python && break; done)
+BIN := .venv/bin
+PIP := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt \
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+
+.PHONY: help tournament serve install test lint bench pins sandbox test-programs
+.DEFAULT_GOAL := help
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
+
+tournament: sandbox .venv/.core ## Play the sample league, or yours: BOTS=folder ARGS="--repeats 5"
+	@$(BIN)/botbout run $(if $(value BOTS),"$$BOTS") $(ARGS)
+
+serve: sandbox .venv/.web ## Host a contest on this machine: ARGS="--port 8000"
+	@$(BIN)/botbout serve --data site-data $(ARGS)
+
+install: sandbox .venv/.all ## Make .venv, with all extras
+
+test: lint test-programs ## Run every check and test
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: .venv/.all ## Run ruff, mypy and the import-direction check
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+bench: .venv/.all ## Run the benchmarks, or some: ARGS="long_match league"
+	@scripts/system-packages bubblewrap cc node postgresql
+	$(BIN)/python -m benchmarks $(ARGS)
+
+pins: ## Pin the newest versions in constraints.txt (needs uv)
+	echo 'hatchling editables' | tr ' ' '\n' | uv pip compile pyproject.toml - --all-extras \
+		--universal --python-version 3.11 --no-header --no-annotate --quiet >constraints.txt
+
+sandbox:
+	@scripts/system-packages bubblewrap
+
+test-programs:
+	@scripts/system-packages bubblewrap git node cc rust go java python2 postgresql chromium
+
+.venv/.made:
+	@test -n "$(PYTHON)" || { echo "botbout needs Python 3.11 or newer. Install it."; exit 1; }
+	@PYTHON=$(PYTHON) scripts/system-packages venv
+	@$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/.core .venv/.web .venv/.all: .venv/.made pyproject.toml constraints.txt
+	@echo "Installing botbout in .venv"
+	@$(PIP) --editable '.$(EXTRAS)'
+	@touch $@ .venv/.core
+.venv/.web: EXTRAS := [web]
+.venv/.all: EXTRAS := [web,cluster,dev]

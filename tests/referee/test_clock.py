@@ -1,0 +1,96 @@
+"""The clock alone, on scripted readings. The limit is 100 ms a move, so a tick is 2 ms."""
+
+import pytest
+
+from botbout.referee.clock import MS, Clock, Reading
+
+
+class Script:
+    def __init__(self, match_ms=30_000):
+        self.reading = Reading(MS, 0, 0, 0, False)
+        self.clock = Clock(100, match_ms, self.reading)
+
+    def after(self, wall, cpu=0, wait=0, referee_wait=0, awake=False):
+        steps = (wall, cpu, wait, referee_wait)
+        totals = (round(old + step * MS) for old, step in zip(self.reading, steps, strict=False))
+        self.reading = Reading(*totals, awake)
+        return self.reading
+
+    def move(self, ticks, **each):
+        """A late reply that comes at the last of so many like readings."""
+        self.clock.begin(self.reading.at)
+        for tick in range(1, ticks + 1):
+            if overrun := self.clock.advance(self.after(**each), answered=tick == ticks):
+                return overrun
+        return None
+
+
+@pytest.mark.parametrize(
+    ("each", "charged_ms"),
+    [
+        ({"wall": 2, "cpu": 2, "awake": True}, 40),
+        ({"wall": 2}, 40),
+        ({"wall": 18, "cpu": 2, "wait": 16, "referee_wait": 16, "awake": True}, 40),
+        ({"wall": 9, "cpu": 1, "referee_wait": 8, "awake": True}, 20),
+    ],
+    ids=["computing", "sleeping", "on a busy host", "in a wait that is not counted yet"],
+)
+def test_a_move_is_charged_its_wall_time_less_its_waits(each, charged_ms):
+    script = Script()
+    assert script.move(20, **each) is None
+    assert script.clock.spent == charged_ms * MS
+
+
+def test_waits_summed_over_many_threads_do_not_erase_cpu_time():
+    assert Script().move(60, wall=2, cpu=2, wait=30, awake=True) == "move"
+
+
+def test_sleep_counts_while_the_referee_waits_for_a_cpu():
+    assert Script().move(13, wall=20, referee_wait=18) == "move"
+
+
+def test_thinking_out_of_turn_is_charged_to_the_next_move():
+    script = Script()
+    assert script.clock.settle(script.after(70, cpu=70)) is None
+    assert script.move(20, wall=2, cpu=2, awake=True) == "move"
+
+
+def test_thinking_out_of_turn_is_charged_once():
+    script = Script()
+    script.clock.settle(script.after(70, cpu=70))
+    assert [script.move(10, wall=2, cpu=2, awake=True) for _ in range(2)] == [None, None]
+    assert (script.clock.spent, script.clock.slowest) == (110 * MS, 90 * MS)
+
+
+def test_quick_replies_are_charged_their_wall_time_or_their_cpu():
+    script = Script()
+    for cpu in (0.1, 1.5):
+        script.clock.quick = MS
+        script.clock.answered_at = script.reading.at + 2 * MS
+        script.clock.settle(script.after(2, cpu=cpu))
+    assert script.clock.spent == 2.5 * MS
+
+
+def test_a_stalled_referee_charges_at_most_a_tick():
+    script = Script()
+    assert script.move(1, wall=5000, cpu=3000) is None
+    assert script.clock.settle(script.after(5000, cpu=5000)) is None
+    assert script.clock.spent <= 4 * MS
+
+
+def test_cpu_used_during_a_pause_is_never_forgiven():
+    script = Script()
+    paused_at = script.reading.at + MS
+    assert script.clock.settle(script.after(5000, cpu=500), paused_at) == "move"
+
+
+def test_the_match_limit_adds_up_the_moves():
+    script = Script(match_ms=100)
+    assert [script.move(20, wall=2) for _ in range(3)] == [None, None, "match"]
+    assert script.clock.time_left_ms == 0
+
+
+def test_the_backstop_ends_a_wait_that_is_never_charged():
+    script = Script()
+    assert script.move(1000, wall=20, awake=True) == "backstop"
+    assert script.clock.move_wall == 6020 * MS

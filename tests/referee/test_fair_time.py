@@ -1,0 +1,155 @@
+"""What the clock charges real bots. These assert verdicts, never how fast this machine is."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from tests.helpers import BOTBOUT, descendants, play, python_bot, shell_bot, wait_until, write
+
+COMPUTE = """
+until = time.process_time() + {}
+while time.process_time() < until:
+    pass
+"""
+
+# Hashing lets go of the interpreter's lock, so that all sixteen threads want the CPU.
+SPIN_THREADS = """
+import hashlib, threading
+def spin(block=bytes(1 << 20)):
+    while True:
+        hashlib.sha256(block)
+def start_spinning(count):
+    for _ in range(count):
+        threading.Thread(target=spin, daemon=True).start()
+"""
+
+LEVELS = pytest.mark.parametrize("sandbox", [None, "landlock"])
+
+
+@pytest.fixture
+def rock(tmp_path):
+    return shell_bot(tmp_path / "rock.sh")
+
+
+@contextmanager
+def busy_processes(count):
+    with ExitStack() as stack:
+        for _ in range(count):
+            # Each in a session of its own, or the kernel would share one turn among them all.
+            command = ["timeout", "200", "sh", "-c", "while :; do :; done"]
+            process = stack.enter_context(subprocess.Popen(command, start_new_session=True))
+            stack.callback(os.killpg, process.pid, signal.SIGKILL)
+        yield
+
+
+def test_40_ms_of_cpu_never_forfeits_beside_8_busy_processes(tmp_path, rock):
+    thinker = python_bot(tmp_path / "thinker.py", COMPUTE.format(0.04))
+    with busy_processes(8):
+        result = play(thinker, rock, move_ms=100, rules={"max_rounds": 200})
+    assert ([seat.fault for seat in result.seats], result.rounds) == ([None, None], 200)
+
+
+@LEVELS
+def test_a_busy_host_neither_hides_sleep_nor_blames_a_bot_that_forks(sandbox, tmp_path):
+    sleeper = python_bot(tmp_path / "sleeper.py", "time.sleep(0.25 if round == 20 else 0.02)")
+    script = """while read l; do seq 200000 | tail -n 1 >/dev/null; echo '{"move":"R"}'; done"""
+    with busy_processes(8):
+        seats = play(
+            sleeper, write(tmp_path / "fork.sh", script), move_ms=100, sandbox=sandbox
+        ).seats
+    assert (seats[0].fault.kind, seats[0].fault.round, seats[1].fault) == ("timeout", 20, None)
+
+
+@LEVELS
+def test_40_ms_of_cpu_never_forfeits_against_16_spinning_threads(sandbox, tmp_path):
+    """In Highest Card the match goes on even if the spinner runs out of its own time."""
+    thinker = python_bot(tmp_path / "thinker.py", COMPUTE.format(0.04) + "move = 1")
+    spinner = python_bot(
+        tmp_path / "spinner.py", "move = 1; start_spinning(16 * (round == 1))", SPIN_THREADS
+    )
+    rules = {"n_players": 2, "deals": 200}
+    result = play(thinker, spinner, game="highest-card", rules=rules, move_ms=100, sandbox=sandbox)
+    assert (result.seats[0].fault, result.rounds) == (None, 200)
+
+
+@LEVELS
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "time.sleep(0.25)",
+        COMPUTE.format(0.25),
+        "os.system('timeout --foreground 9 yes >/dev/null')",
+    ],
+    ids=["sleeping", "computing", "computing in a child"],
+)
+def test_250_ms_forfeits(turn, sandbox, tmp_path, rock):
+    fault = (
+        play(python_bot(tmp_path / "slow.py", turn), rock, move_ms=100, sandbox=sandbox)
+        .seats[0]
+        .fault
+    )
+    assert (fault.kind, fault.round) == ("timeout", 1)
+    assert "within 100 ms" in fault.message
+
+
+@LEVELS
+def test_a_bot_is_paused_while_its_opponent_thinks(sandbox, tmp_path):
+    turn = "start_spinning(round == 1); print(time.process_time(), file=sys.stderr)"
+    ponderer = python_bot(tmp_path / "ponderer.py", turn, SPIN_THREADS)
+    sleeper = python_bot(tmp_path / "sleeper.py", "time.sleep(0.5)")
+    seat = play(ponderer, sleeper, rules={"max_rounds": 3}, sandbox=sandbox).seats[0]
+    first, *_, last = map(float, seat.log.split())
+    assert last - first < 0.3  # of the second that it was left alone
+
+
+@LEVELS
+def test_thinking_out_of_turn_counts_though_every_reply_is_quick(sandbox, tmp_path, rock):
+    script = """(while :; do :; done) & while read l; do echo '{"move":"R"}'; done"""
+    rules = {"max_draws": 500_000}
+    seats = play(
+        write(tmp_path / "bot.sh", script), rock, match_ms=300, rules=rules, sandbox=sandbox
+    ).seats
+    assert (seats[0].fault.kind, seats[1].fault) == ("timeout", None)
+
+
+def test_start_up_has_an_allowance_of_its_own(tmp_path, rock):
+    bot = python_bot(tmp_path / "bot.py", setup="time.sleep(0.6)")
+    seat = play(bot, rock, move_ms=200, match_ms=400, rules={"max_rounds": 3}).seats[0]
+    assert seat.fault is None
+    assert seat.startup_ms > 400
+
+
+def test_the_match_limit_ends_a_bot_that_is_slow_but_never_late(tmp_path, rock):
+    turn = "time.sleep(0.05); print(message['time_left_ms'], file=sys.stderr)"
+    seat = play(python_bot(tmp_path / "bot.py", turn), rock, match_ms=500).seats[0]
+    assert "500 ms for the whole match" in seat.fault.message
+    left = [int(word) for word in seat.log.split()]
+    assert left == sorted(set(left), reverse=True)
+
+
+def test_a_match_may_last_more_than_15_seconds(tmp_path, rock):
+    bot = python_bot(tmp_path / "bot.py", "time.sleep(0.5)")
+    result = play(bot, rock, rules={"max_rounds": 32})
+    assert ([seat.fault for seat in result.seats], result.rounds) == ([None, None], 32)
+
+
+def test_a_stalled_referee_blames_no_bot(tmp_path):
+    bots = [
+        python_bot(tmp_path / "sleeper.py", "time.sleep(0.01)"),
+        python_bot(tmp_path / "thinker.py", COMPUTE.format(0.01)),
+    ]
+    command = [*BOTBOUT, "match", *bots, "--move-ms", "100", "--rule", "max_rounds=100", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as referee:
+        wait_until(lambda: len(descendants(referee.pid)) >= 4)
+        for seconds in (0.3, 3, 0.7, 1.5):
+            time.sleep(0.25)
+            referee.send_signal(signal.SIGSTOP)
+            time.sleep(seconds)
+            referee.send_signal(signal.SIGCONT)
+        result = json.load(referee.stdout)
+    assert ([seat["fault"] for seat in result["seats"]], result["rounds"]) == ([None, None], 100)

@@ -1,0 +1,144 @@
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from botbout.doctor.advice import next_step
+from botbout.sandbox import open_sandbox, visible
+from botbout.sandbox.claims import claim_core, claim_uid
+from botbout.sandbox.log import Log
+from botbout.sandbox.workspace import remove_tree
+from tests.helpers import botbout, botbout_json, shell_bot, write
+from tests.programs import missing, need
+from tests.sandbox.users import cgroup_home, user_for
+
+SHORT = ("--rule", "target=3")
+
+
+@pytest.fixture
+def pair(tmp_path):
+    return shell_bot(tmp_path / "rock.sh"), shell_bot(tmp_path / "paper.sh", "P")
+
+
+def path_without_bubblewrap(folder):
+    folder.mkdir()
+    (folder / "sh").symlink_to(need("sh"))
+    return os.environ | {"PATH": str(folder)}
+
+
+def test_the_strongest_level_is_chosen(pair):
+    need("bwrap"), cgroup_home()
+    assert botbout_json("match", *pair, *SHORT)["sandbox"] == "full"
+
+
+def test_an_ordinary_user_without_cgroups_gets_namespaces():
+    if os.geteuid() != 0:
+        missing("only root can start a user who has no cgroup")
+    with user_for("ordinary", "namespaces") as user:
+        rock = shell_bot(user.home / "rock.sh")
+        options = {"prefix": user.prefix, "env": user.env, "cwd": user.home}
+        assert botbout_json("match", rock, rock, **options)["sandbox"] == "namespaces"
+
+
+def test_without_bubblewrap_a_league_plays_under_landlock(pair, tmp_path):
+    env = path_without_bubblewrap(tmp_path / "bin")
+    league = botbout_json("run", *pair, *SHORT, "--out", tmp_path / "out", env=env)
+    assert [match["sandbox"] for match in league["matches"]] == ["landlock"]
+
+
+def test_the_samples_all_play_under_landlock(tmp_path):
+    need("node")
+    league = botbout_json("run", "--sandbox", "landlock", *SHORT, "--out", tmp_path)
+    assert [row["forfeits"] for row in league["standings"]] == [0] * 8
+
+
+def test_a_level_that_was_asked_for_is_never_swapped_for_a_weaker(pair, tmp_path):
+    env = path_without_bubblewrap(tmp_path / "bin")
+    done = botbout("match", *pair, "--sandbox", "namespaces", env=env, status=1)
+    assert "bubblewrap (bwrap) is not installed" in done.stderr
+
+
+def test_none_warns_and_loads_nothing_that_is_linux_only(pair):
+    script = f"""
+import sys, botbout
+botbout.play_match({[str(bot) for bot in pair]}, sandbox="none", rules={{"target": 1}})
+print([name for name in sys.modules if name.endswith(("seccomp", "landlock", "linux", "wrap")) and "botbout" in name or name == "pyseccomp"])
+"""  # noqa: E501
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout == "[]\n"
+    assert "there is no sandbox" in done.stderr
+
+
+async def test_a_runtime_that_holds_private_files_is_refused(tmp_path):
+    async with open_sandbox(private=[tmp_path / "venv/results"]) as sandbox:
+        assert "which bots must not see" in sandbox.refusal(tmp_path / "venv")
+
+
+def test_a_private_folder_among_the_systems_is_cut_out():
+    shown = visible.system_paths([Path("/usr/share/results")])
+    assert "/usr/bin" in shown
+    assert not any(Path("/usr/share/results").is_relative_to(path) for path in shown)
+
+
+def test_claims_spread_over_the_cores_and_never_share_a_uid():
+    cores = os.sched_getaffinity(0)
+    with ExitStack() as stack:
+        assert {claim_core(stack) for _ in range(8 * len(cores))} == cores
+        uids = [claim_uid(stack) for _ in range(300)]
+    assert len(set(uids)) == (300 if os.geteuid() == 0 else 1)
+
+
+def test_a_log_keeps_its_start_and_its_end():
+    log = Log()
+    for chunk in (b"first", *[b"\xff" * 50_000] * 20, b"last"):
+        log.add(chunk)
+    text = log.text()
+    assert (text[:5], text[-4:]) == ("first", "last")
+    assert 60_000 < len(text.encode()) <= 64 * 1024
+
+
+def test_a_scratch_folder_is_removed_however_deep(tmp_path):
+    script = "for i in $(seq 1200); do mkdir d; cd d; done; chmod 0 ."
+    (tmp_path / "scratch").mkdir()
+    subprocess.run(["sh", "-c", script], cwd=tmp_path / "scratch", check=True)
+    remove_tree(tmp_path / "scratch")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_doctor_finds_that_the_guards_hold():
+    found = botbout_json("doctor")
+    assert found["sandbox"] == next(each["level"] for each in found["levels"] if each["works"])
+    assert {guard["status"] for guard in found["guards"]} == {"held"}
+    assert "python" in [runtime["name"] for runtime in found["runtimes"]]
+
+
+def test_doctors_guard_checks_fail_without_a_sandbox():
+    found = botbout_json("doctor", "--sandbox", "none", status=1)
+    held = [guard["attempt"] for guard in found["guards"] if guard["status"] == "held"]
+    assert held == ([] if os.geteuid() == 0 else ["hold root's rights"])
+    assert not any(guard.get("detail") for guard in found["guards"])
+
+
+@pytest.mark.parametrize(
+    ("level", "files", "step"),
+    [
+        ("landlock", ["proc/sys/kernel/apparmor_restrict_unprivileged_userns"], "apparmor_parser"),
+        ("landlock", [".dockerenv"], "--security-opt seccomp=unconfined"),
+        ("namespaces", [".dockerenv"], "--privileged"),
+        ("namespaces", ["sys/fs/cgroup/cgroup.controllers", "run/systemd/system"], "Delegate=yes"),
+    ],
+)
+def test_doctor_gives_the_step_to_a_stronger_level(level, files, step, tmp_path):
+    need("bwrap")
+    for name in files:
+        write(tmp_path / name, "1\n")
+    assert step in next_step(level, tmp_path)
+
+
+def test_doctor_says_to_install_bubblewrap(monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda name: None)
+    assert "apt-get install bubblewrap" in next_step("landlock")

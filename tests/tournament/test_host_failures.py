@@ -1,0 +1,75 @@
+"""A failure of ours, or of a game's code, is never a bot's forfeit."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import botbout, botbout_json, shell_bot, write
+from tests.programs import need
+
+FRAGILE_GAME = """
+from pathlib import Path
+from botbout.games.rps import Rps
+
+class Fragile(Rps):
+    name = "fragile"
+
+    def start(self, rules, seed):
+        print("a game may print")
+        state = super().start(rules, seed)
+        apply = state.apply
+
+        def fragile_apply(moves):
+            if set(moves) == {{"P", "S"}} and Path("{flag}").exists():
+                with open("{flag}", "a") as file:
+                    file.write("x")
+                raise OSError("out of order")
+            apply(moves)
+
+        state.apply = fragile_apply
+        return state
+"""
+
+
+@pytest.fixture
+def bots(tmp_path):
+    return [shell_bot(tmp_path / f"{move}.sh", move) for move in "RPS"]
+
+
+def test_a_failing_match_is_tried_three_times_set_aside_and_resumed(bots, tmp_path):
+    flag, out = write(tmp_path / "flag", ""), tmp_path / "out"
+    game = write(tmp_path / "game.py", FRAGILE_GAME.format(flag=flag))
+    done = botbout("run", *bots, "--game", game, "--out", out, status=1)
+    assert "The game fragile failed (game.py, line" in done.stderr
+    assert flag.read_text() == "xxx"
+    so_far = botbout_json("export", "--out", out)
+    assert (so_far["finished"], len(so_far["matches"])) == (False, 2)
+    flag.unlink()
+    standings = botbout_json("run", "--resume", "--out", out)["standings"]
+    assert [(row["played"], row["forfeits"]) for row in standings] == [(2, 0)] * 3
+
+
+def test_a_sandbox_that_sometimes_fails_to_start_blames_nobody(bots, tmp_path):
+    count = write(tmp_path / "count", "")
+    flaky = f"""
+        #!/bin/sh
+        echo >>{count}
+        [ $(($(wc -l <{count}) % 5)) = 4 ] && echo "bwrap: no room" >&2 && exit 1
+        exec {need("bwrap")} "$@"
+    """
+    write(tmp_path / "bin/bwrap", flaky).chmod(0o755)
+    env = os.environ | {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+    league = botbout_json("run", *bots, "--jobs", 1, "--out", tmp_path / "out", env=env)
+    assert len(count.read_text()) > 8
+    assert [(row["played"], row["forfeits"]) for row in league["standings"]] == [(2, 0)] * 3
+
+
+def test_a_bot_in_the_working_folder_is_never_imported(bots, tmp_path):
+    for module in ("random", "trio", "json"):
+        write(tmp_path / f"{module}.py", f"open('{tmp_path}/imported', 'w')")
+    command = Path(sys.executable).with_name("botbout")
+    subprocess.run([command, "run", "R.sh", "P.sh"], cwd=tmp_path, check=True)
+    assert not (tmp_path / "imported").exists()
