@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 import trio
 
-from botbout.bots import BotError
+from botbout.bots import BotError, pack_upload
 from botbout.sandbox import Sandbox
-from tests.bots.arena import PAPER_SH, Arena, bundle
+from tests.bots.arena import PAPER_SH, Arena, bundle, zipped
 
 C_LOOP = r"""
 #include <stdio.h>
@@ -117,6 +117,14 @@ def test_a_program_plays_without_its_run_bit(arena, need_runtime):
     need_runtime("cc")
     program = Path(arena.prepare(PROJECTS["c"][1]).root, "built/bot").read_bytes()
     assert arena.moves({"ada": program}) == "SSSS"
+
+
+def test_a_jar_is_a_bot_and_not_an_archive_to_unpack(arena, need_runtime):
+    need_runtime("java")
+    built = Path(arena.prepare(PROJECTS["java"][1]).root, "built")
+    classes = {str(path.relative_to(built)): path.read_bytes() for path in built.rglob("*.class")}
+    jar = zipped({"META-INF/MANIFEST.MF": "Main-Class: org.school.Ada\n", **classes})
+    assert arena.moves(pack_upload("ada.jar", jar).data) == "SSSS"
 
 
 @pytest.mark.parametrize("start", ["run = './ada'", "main = 'ada'", ""])

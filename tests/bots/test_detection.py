@@ -47,6 +47,9 @@ def test_the_entry_is_found(files, entry):
         ('"""Reads no stdin."""\n' + SOFTWIRE, "dynamite", "softwire-python"),
         (SOFTWIRE + "if __name__ == '__main__': input('Move? ')", "dynamite", "softwire-python"),
         (SOFTWIRE + "        output = 'R'\nX = 1", "dynamite", "softwire-python"),
+        ("def f(): pass\nfor line in open('/dev/stdin'): f()", "rps", "wire"),
+        ("def f(): print(json.dumps({'move': 'R'}))\nwhile 1: f()", "rps", "wire"),
+        ("def f(x): return 'R', 1\n(output, n) = f(input)", "rps", "rpscontest"),
         ("def rock(): return 0", "rps", "kaggle"),
         ("rock = lambda: 0", "rps", "kaggle"),
         ("def f(a, b):\n    output = 1\n    return output\n", "rps", "kaggle"),
@@ -144,7 +147,7 @@ def test_a_wrong_bot_toml_is_refused_when_the_bot_is_packed(toml, message):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_bot_toml_is_read_as_windows_saves_it(encoding):
-    toml = 'name = "Zoë"\r\n[mix]\r\nRock = "100%"'.encode(encoding)
+    toml = 'name =\xa0"Zoë"\r\n[mix]\r\nRock = "100%"'.encode(encoding)
     assert pack_upload("Bot.TOML", toml).name == "Zoë"
 
 
@@ -172,6 +175,12 @@ def test_what_a_bot_needs_is_known_without_building_it(files, runtimes, needs_bu
 def test_every_sample_is_a_bot_for_its_game(game):
     entries = [describe(pack(path).data, game).entry for path in sample_paths(game)]
     assert len(entries) >= 3
+
+
+def test_too_much_source_to_search_is_refused():
+    files = {f"{number}.py": b"#" * 2**20 for number in range(33)}
+    with pytest.raises(BotError, match="more than 32 MiB of source"):
+        describe(bundle(files), "rps")
 
 
 def test_a_plug_in_has_no_samples():

@@ -49,7 +49,7 @@ def test_a_round_has_the_bots_own_move_first_in_either_seat(arena, seat, mine, t
 
 PACKAGES = {
     "commonjs": {
-        "index.js": "module.exports = require('./lib/bot');",
+        "index.js": "module.exports = require('./Lib/Bot');",
         "lib/bot.js": """const move = require('fs').readFileSync(__dirname + '/../m.txt', 'utf8');
             exports.makeMove = () => move + require('../empty.json');""",
         "m.txt": "S",

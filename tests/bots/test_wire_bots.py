@@ -1,3 +1,4 @@
+import json
 import os
 import stat
 from pathlib import Path
@@ -6,7 +7,8 @@ import pytest
 from msgspec.structs import replace
 
 from botbout.bots import BotError, MissingRuntime, pack_upload
-from tests.bots.arena import LIMITS, PAPER_JS, PAPER_PY, PAPER_SH, Arena
+from tests.bots.arena import LIMITS, PAPER_JS, PAPER_PY, PAPER_SH, zipped
+from tests.helpers import botbout
 from tests.programs import need
 
 WIRE_JS = """require("readline").createInterface({ input: process.stdin })
@@ -42,6 +44,13 @@ SAVED = {
 def test_a_file_plays_however_it_was_saved(arena, need_runtime, save, name, text, runtime):
     need_runtime(runtime)
     assert arena.moves(pack_upload(name, save(text)).data) == "PPPP"
+
+
+def test_a_name_with_accents_plays_in_a_locale_that_has_none(tmp_path):
+    (path := tmp_path / "a.zip").write_bytes(zipped({"Zoë.sh": PAPER_SH}))
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    run = botbout("match", path, path, "--rule", "max_rounds=3", "--json", env=env)
+    assert json.loads(run.stdout)["rounds"] == 3
 
 
 def test_a_declared_python_encoding_is_honoured(arena):
@@ -153,7 +162,7 @@ def test_a_bot_is_staged_once_and_for_any_user_to_read(arena):
     assert all(path.stat().st_mode & stat.S_IROTH for path in Path(program.root).rglob("*"))
 
 
-def test_a_bot_sees_installed_packages_only_in_a_chosen_venv(arena, numpy_arena: Arena):
+def test_a_bot_sees_installed_packages_only_in_a_chosen_venv(arena, numpy_arena):
     files = {"a.py": playing("'RPS'[numpy.int8(2)]", "import numpy, msgspec")}
     assert numpy_arena.moves(files) == "SSSS"
     assert "ModuleNotFoundError" in arena.fault(files).stderr

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from botbout.bots.archives import MAX_TAR_BYTES, read_archive
 from botbout.bots.errors import BotError
-from botbout.bots.files import MAX_UNPACKED_BYTES, MIB, Files, write_files
+from botbout.bots.files import MAX_UNPACKED_BYTES, MIB, Files, as_utf8, write_files
 from botbout.bots.recipes import Recipe
 from botbout.bots.runtimes import SYSTEM_PATH, Runtime
 from botbout.bots.toolbox import search_path, visible_folders
@@ -54,7 +54,7 @@ async def build(
         write_files(recipe.files, root / "bot")
         program = Program(
             str(root),
-            ("/bin/sh", "-c", _SCRIPT, "sh", recipe.script, result),
+            ("/bin/sh", "-c", _SCRIPT, "sh", as_utf8(recipe.script), result),
             {"PATH": search_path(runtimes), **_ENVIRONMENT},
             visible_folders(runtimes),
         )

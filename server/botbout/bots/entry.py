@@ -147,7 +147,7 @@ def imported_by(entry: str, files: Files) -> list[str]:
 
 def _module_name(path: str) -> str:
     is_package = _stem(path) in ("__init__", "index") and "/" in path
-    return path.split("/")[-2] if is_package else _stem(path)
+    return (path.split("/")[-2] if is_package else _stem(path)).lower()
 
 
 def _imported_names(path: str, files: Files) -> set[str]:
@@ -155,4 +155,4 @@ def _imported_names(path: str, files: Files) -> set[str]:
     if language not in ("python", "javascript"):
         return set()
     imports = _IMPORT[language].findall(code_of(opening(path, files[path]), language))
-    return set(re.findall(r"[\w-]+", " ".join(imports)))
+    return set(re.findall(r"[\w-]+", " ".join(imports).lower()))

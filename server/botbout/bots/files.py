@@ -204,12 +204,18 @@ def read_start(path: Path, size: int) -> bytes:
         return file.read(size)
 
 
+def as_utf8(text: str) -> str:
+    """A path or an argument that reaches the system in UTF-8, as bots expect, in any locale."""
+    return os.fsdecode(text.encode(errors="surrogateescape"))
+
+
 def write_files(files: Files, folder: Path) -> None:
     """Writes them for any user to read and run: run bits get lost, so none is relied on."""
     made = {PurePosixPath()}
     folder.mkdir(exist_ok=True)
     folder.chmod(0o755)
-    for path, data in files.items():
+    for name, data in files.items():
+        path = as_utf8(name)
         for parent in reversed(PurePosixPath(path).parents):
             if parent not in made:
                 (folder / parent).mkdir(exist_ok=True)

@@ -39,6 +39,7 @@ _PYTHON_SIGNS = {
     "softwire-python": r"\bdef make_move ?\(",
 }
 _DEFINITION = re.compile(r"^(?:def|class) .*+(?:\n(?: .*+|$))*+", re.MULTILINE)
+_PRINTS_A_MOVE = r"""\b(print|write)\b[^\n]{0,40}\{ ?\\?["']move\\?["'] ?:"""
 _SETS_OUTPUT = r"(?<![.\w])output ?(,[\w, ]{0,80})?=(?!=)"
 _JAVASCRIPT_READS = r"\bstdin\b|\b(readSync|readFileSync) ?\( ?0\b|\bfd: ?0\b"
 _ES_MODULE = r"""(^|[;}]) ?(export( ?[{*]| (default|class|function|const|let|var|async)\b)"""
@@ -79,14 +80,19 @@ def guess_format(source: str, language: str, game: str, modules: Sequence[str] =
         return next((name for name in found if FORMATS[name].game == game), found[0])
     if any(_reads_stdin(each, language) for each in (source, *modules)):
         return "wire"
+    code = code_of(source, language)
+    if language != "python" or game != "rps" or _has(_PRINTS_A_MOVE, code):
+        return None
+    if _has(r"(?<![.\w])output\b", _DEFINITION.sub("", code)) and _has(r"\binput\b", code):
+        return "rpscontest"
     # Kaggle asks for nothing but a function.
-    defines = _has(r"^(def|class) |^\w{1,80} ?= ?lambda\b", code_of(source, language))
-    return "kaggle" if defines and language == "python" and game == "rps" else None
+    return "kaggle" if _has(r"^(def|class) |^\w{1,80} ?= ?lambda\b", code) else None
 
 
 def _reads_stdin(source: str, language: str) -> bool:
     if language == "python":
-        return _has(_PYTHON_READS, code_of(source, language, strings=False))
+        bare = code_of(source, language, strings=False)
+        return _has(_PYTHON_READS, bare) or "/dev/stdin" in code_of(source, language)
     return _has(_JAVASCRIPT_READS, code_of(source, language))
 
 
@@ -96,7 +102,7 @@ def _speaks_wire(source: str, language: str) -> bool:
     names_a_move = _has(r"""["']move\\?["']|\bjson\.(loads|dumps)\b|\bJSON\.""", code)
     if _reads_stdin(source, language):
         return names_a_move or (language != "python" and not _has(r"\bexports?\b", code))
-    return _has(r"""\b(print|write)\b[^\n]{0,40}\{ ?\\?"move\\?" ?:[^\n]{0,80}\bflush\b""", code)
+    return _has(_PRINTS_A_MOVE + r"[^\n]{0,80}\bflush\b", code)
 
 
 def _python_formats(source: str) -> list[str]:

@@ -54,7 +54,8 @@ def read_manifest(data: bytes) -> Manifest:
     if len(data) > _MAX_BYTES:
         raise BotError(f"bot.toml is larger than {_MAX_BYTES // 1024} KiB. Shorten it.")
     try:
-        table = tomllib.loads(decode(data))
+        # No-break spaces come with text that is pasted from a web page.
+        table = tomllib.loads(decode(data).replace("\N{NO-BREAK SPACE}", " "))
     except (ValueError, RecursionError) as error:
         raise BotError(
             f"bot.toml is not valid TOML: {one_line(str(error))}. "

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from botbout.bots.errors import MissingRuntime
+from botbout.environment import child_environment
 from botbout.errors import InputError
 from botbout.text import one_line, shorten, suggest
 
@@ -211,6 +212,7 @@ def _ask(path: str, arguments: tuple[str, ...]) -> str:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             cwd="/",
+            env=child_environment(),
             timeout=_ASKING_SECONDS,
         )
     except OSError as error:

@@ -35,7 +35,9 @@ _MODULES_BY_FORMAT = {
     "iarena": ["session", "stand_ins", "iarena", "iarena_classes"],
 }
 _UNCHECKED_BYTECODE = (1).to_bytes(4, "little") + bytes(8)  # PEP 552
-_BARE_IMPORT = re.compile(r"""(\b(?:from|import) ?["'])(\.\.?/[^"'\n]{1,200})(["'])""")
+_RELATIVE_IMPORT = re.compile(
+    r"""(\b(?:from|import|require) ?\(? ?["'])(\.\.?/[^"'\n]{1,200})(["'])"""
+)
 
 
 class Layout(NamedTuple):
@@ -110,8 +112,8 @@ def _javascript(bot: Description, files: Files, node: Runtime) -> Layout:
         for path, language in (own_sources(files) | {bot.entry: "javascript"}).items()
         if language == "javascript"
     }
-    modules = [path for path, is_module in scripts.items() if is_module]
-    files = files | {path: _with_import_suffixes(path, files) for path in modules}
+    spellings = {path.lower(): path for path in files}
+    files = files | {path: _with_exact_imports(path, files, spellings) for path in scripts}
     entry, is_module = bot.entry, scripts[bot.entry] or suffix_of(bot.entry) == ".mjs"
     all_modules = all(scripts[path] for path in scripts if path.endswith(".js")) and is_module
     for path in {"package.json", *(path for path in files if path.endswith("/package.json"))}:
@@ -137,12 +139,17 @@ def _with_type(package: bytes, is_module: bool) -> bytes:
     return json.dumps(fields | ({"type": "module"} if is_module else {})).encode()
 
 
-def _with_import_suffixes(path: str, files: Files) -> bytes:
-    """Bundlers let `import x from "./x"` mean x.js, and Node does not."""
+def _with_exact_imports(path: str, files: Files, spellings: dict[str, str]) -> bytes:
+    """Bundlers let an import leave out .js, and Windows and macOS forgive its letter case."""
+    folder = posixpath.dirname(path) or "."
 
-    def completed(found: re.Match[str]) -> str:
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(path), found[2]))
-        ending = next((end for end in ("", ".js", "/index.js") if target + end in files), "")
-        return found[1] + found[2] + ending + found[3]
+    def exact(found: re.Match[str]) -> str:
+        target = posixpath.normpath(posixpath.join(folder, found[2]))
+        guesses = [target + ending for ending in ("", ".js", "/index.js")]
+        meant = [guess for guess in guesses if guess in files]
+        meant += [spellings[guess.lower()] for guess in guesses if guess.lower() in spellings]
+        if not meant:
+            return found[0]
+        return f"{found[1]}./{posixpath.relpath(f'/{meant[0]}', f'/{folder}')}{found[3]}"
 
-    return _BARE_IMPORT.sub(completed, decode(files[path])).encode()
+    return _RELATIVE_IMPORT.sub(exact, decode(files[path])).encode()

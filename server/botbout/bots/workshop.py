@@ -3,7 +3,7 @@
 import hashlib
 import shlex
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import trio
 
@@ -12,7 +12,7 @@ from botbout.bots.build import build
 from botbout.bots.commands import resolved, runtimes_mentioned_in
 from botbout.bots.detect import COMPILERS, Description, detect
 from botbout.bots.errors import BotError
-from botbout.bots.files import Files, write_files
+from botbout.bots.files import Files, as_utf8, write_files
 from botbout.bots.recipes import Recipe, recipe_for
 from botbout.bots.runtimes import KINDS, Runtime
 from botbout.bots.sources import cleaned, opening
@@ -34,9 +34,9 @@ class Workshop:
         self._prepared: dict[_Key, Program | BotError] = {}
         self._locks: dict[_Key, trio.Lock] = defaultdict(trio.Lock)
 
-    async def found_runtimes(self) -> list[Runtime]:
+    async def found_runtimes(self, names: Iterable[str] = KINDS) -> list[Runtime]:
         """Every runtime that starts in the sandbox."""
-        return await self._toolbox.those_present(KINDS)
+        return await self._toolbox.those_present(names)
 
     async def prepare(self, data: bytes, game: str, memory_mb: int) -> Program:
         """Raises BotError if the bot is rejected. Either outcome is remembered."""
@@ -73,14 +73,7 @@ class Workshop:
     async def _runtimes(self, bot: Description, files: Files) -> dict[str, Runtime]:
         """Those that it needs, and those that its scripts may call."""
         runtimes = [await self._toolbox.get(name) for name in sorted(bot.runtimes)]
-        mentioned = runtimes_mentioned_in(" ".join(bot.run + bot.build))
-        if bot.build or bot.language in ("sh", "command"):
-            for path, data in files.items():
-                if path.lower().endswith("makefile"):
-                    mentioned |= {"cc", "cxx"}
-                if path.lower().endswith(("makefile", ".sh", ".bash")) or path == bot.entry:
-                    mentioned |= runtimes_mentioned_in(opening(path, data))
-        runtimes += await self._toolbox.those_present(sorted(mentioned))
+        runtimes += await self._toolbox.those_present(sorted(mentioned_runtimes(bot, files)))
         return {runtime.name: runtime for runtime in runtimes}
 
     def _stage(
@@ -105,4 +98,17 @@ class Workshop:
         if bot.language == "go":
             env["GOMEMLIMIT"] = f"{memory_mb * 3 // 4}MiB"
         seeded = ("PYTHONHASHSEED",) if has_python else ()
-        return Program(str(root), layout.command, env, visible_folders(used), seeded)
+        command = tuple(map(as_utf8, layout.command))
+        return Program(str(root), command, env, visible_folders(used), seeded)
+
+
+def mentioned_runtimes(bot: Description, files: Files) -> set[str]:
+    """Those that its scripts may call."""
+    mentioned = runtimes_mentioned_in(" ".join(bot.run + bot.build))
+    if bot.build or bot.language in ("sh", "command"):
+        for path, data in files.items():
+            if path.lower().endswith("makefile"):
+                mentioned |= {"cc", "cxx"}
+            if path.lower().endswith(("makefile", ".sh", ".bash")) or path == bot.entry:
+                mentioned |= runtimes_mentioned_in(opening(path, data))
+    return mentioned

@@ -1,0 +1,29 @@
+import json
+
+from botbout.bots import starter
+from tests.bots.arena import PAPER_PY, zipped
+from tests.helpers import botbout
+
+
+def test_a_league_of_many_languages_plays_on_without_its_broken_bot(need_runtime, tmp_path):
+    for runtime in ("node", "cc", "rustc", "java"):
+        need_runtime(runtime)
+    bots = tmp_path / "bots"
+    bots.mkdir()
+    for language in ("python", "javascript", "c", "rust", "java", "sh"):
+        filename, text = starter("my bot", language, "rps")
+        (bots / filename).write_text(text)
+    (bots / "paper.zip").write_bytes(zipped({"paper/main.py": PAPER_PY}))
+    (bots / "broken.c").write_text("int main(void) { return oops; }")
+
+    options = ["--game", "rps", "--rule", "rounds=10", "--jobs", "1", "--move-ms", "5000", "--json"]
+    run = botbout("run", bots, *options, cwd=tmp_path)
+
+    league = json.loads(run.stdout)
+    # Each template beats paper from the second round on, and draws with its like.
+    records = [(each["wins"], each["draws"], each["forfeits"]) for each in league["standings"]]
+    assert records == [(1, 5, 0)] * 6 + [(0, 0, 0)]
+    assert len({each["bot"] for each in league["standings"]}) == 7
+    (rejected,) = league["rejected"]
+    assert rejected["bot"] == "broken"
+    assert "oops" in rejected["message"]
