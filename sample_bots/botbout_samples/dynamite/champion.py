@@ -11,79 +11,83 @@ import random
 import sys
 from bisect import bisect_left, insort
 from collections import deque
-from math import log
+from math import exp, log
+from operator import itemgetter, mul
 
 MOVES = "RPSDW"  # each of the first three beats the one before it, round the circle
 DYNAMITE, WATER = 3, 4
 KIND = (0, 0, 0, 1, 2)  # plain, dynamite, water
 USUAL_KINDS = ((0.92, 0.05, 0.03), (0.65, 0.27, 0.08), (0.45, 0.4, 0.15))  # pots of 1, 2, 3 or more
-EVEN = (1 / 3, 1 / 3, 1 / 3)
 
 EVER, LONG, MEDIUM, SHORT = 1.0, 0.995, 0.97, 0.88  # the share of a count that outlives an update
 PRIOR_WEIGHT = 2.5  # in observations
 DOUBT = 0.005  # the trust that is shared out each round, so that a change of style is noticed
+LEARNING_RATE = 0.005
 KIND_NOISE, SHAPE_NOISE = 0.05, 0.02  # close calls go to chance, which no opponent can learn
 HISTORY = 1500  # rounds kept, so that a long match does not slow down
 
 
-class Forecaster:
-    """Forecasts one of three outcomes from many experts, trusting each as far as it was right.
+class Tally:
+    """Counts the outcomes in each situation. Each such count is an expert on what comes next."""
 
-    An expert is (situation, anchor, memory). It counts the outcomes in each situation, relative to
-    the anchor, so "what beats my last move" is learned once and not once for each move.
-    """
-
-    def __init__(self) -> None:
+    def __init__(self, outcomes: int) -> None:
+        self.outcomes = outcomes
         self.counts: dict[object, list[float]] = {}
-        self.trust_by_group: dict[int, list[float]] = {}
+        self.consulted: list[tuple[list[float], float, int]] = []
 
-    def predict(
-        self, experts: list[tuple[object, int, float]], prior: tuple[float, ...], group: int = 0
-    ) -> tuple[float, float, float]:
-        self.trust = self.trust_by_group.setdefault(group, [1 / len(experts)] * len(experts))
-        self.opinions = []
-        prior_x, prior_y, prior_z = (PRIOR_WEIGHT * share for share in prior)
-        x = y = z = 0.0
-        for index, (situation, anchor, memory) in enumerate(experts):
-            counts = self.counts.setdefault((index, situation), [0.0, 0.0, 0.0])
-            anchor %= 3
-            odds = (
-                counts[-anchor] + prior_x,
-                counts[1 - anchor] + prior_y,
-                counts[2 - anchor] + prior_z,
-            )
-            weight = self.trust[index] / (odds[0] + odds[1] + odds[2])
-            x, y, z = x + weight * odds[0], y + weight * odds[1], z + weight * odds[2]
-            self.opinions.append((weight, odds, counts, anchor, memory))
-        self.forecast = (x, y, z)
-        return self.forecast
+    def look_up(self, situation: object, memory: float, anchor: int = 0) -> list[float]:
+        """Counts are relative to the anchor, so "beats my last" is learned once, not thrice."""
+        counts = self.counts.setdefault((len(self.consulted), situation), [0.0] * self.outcomes)
+        anchor %= 3
+        self.consulted.append((counts, memory, anchor))
+        return counts[-anchor:] + counts[:-anchor]
 
     def learn(self, outcome: int) -> None:
-        scale, floor = (1 - DOUBT) / self.forecast[outcome], DOUBT / len(self.trust)
-        for index, (weight, odds, counts, anchor, memory) in enumerate(self.opinions):
-            self.trust[index] = weight * odds[outcome] * scale + floor
-            counts[:] = counts[0] * memory, counts[1] * memory, counts[2] * memory
+        for counts, memory, anchor in self.consulted:
+            counts[:] = [count * memory for count in counts]
             counts[outcome - anchor] += 1
 
 
-class Habits:
-    """Counts my own moves as an opponent might, to foresee what it expects of me."""
+class KindForecaster:
+    """Trusts each expert as far as it was right. That learns from the few large pots there are."""
+
+    def __init__(self, usual: tuple[float, float, float]) -> None:
+        self.prior = [PRIOR_WEIGHT * share for share in usual]
+        self.trust: list[float] = []
+
+    def predict(self, experts: list[list[float]]) -> list[float]:
+        self.trust = self.trust or [1 / len(experts)] * len(experts)
+        plain, dynamite, water = self.prior
+        self.votes = []
+        for index, (x, y, z) in enumerate(experts):
+            weight = self.trust[index] / (x + y + z + PRIOR_WEIGHT)
+            self.votes.append((weight * (x + plain), weight * (y + dynamite), weight * (z + water)))
+        self.forecast = [sum(vote[kind] for vote in self.votes) for kind in range(3)]
+        return self.forecast
+
+    def learn(self, kind: int) -> None:
+        scale, floor = (1 - DOUBT) / self.forecast[kind], DOUBT / len(self.trust)
+        self.trust = [vote[kind] * scale + floor for vote in self.votes]
+
+
+class ShapeForecaster:
+    """A logistic regression on the experts, so that many faint hints add up to one good one."""
 
     def __init__(self) -> None:
-        self.counts: dict[object, list[float]] = {}
-        self.consulted: list[tuple[list[float], float]] = []
+        self.weights: list[float] = []
 
-    def look_up(self, situation: object, memory: float) -> list[float]:
-        counts = self.counts.setdefault((situation, memory), [0.0] * len(MOVES))
-        self.consulted.append((counts, memory))
-        return counts
+    def predict(self, experts: list[list[float]]) -> list[float]:
+        self.weights = self.weights or [0.7 / len(experts)] * len(experts)
+        self.hints = [(log(x + 1.5), log(y + 1.5), log(z + 1.5)) for x, y, z in experts]
+        odds = [exp(sum(map(mul, self.weights, map(itemgetter(i), self.hints)))) for i in range(3)]
+        self.forecast = [share / sum(odds) for share in odds]
+        return self.forecast
 
-    def learn(self, move: int) -> None:
-        for counts, memory in self.consulted:
-            if memory < 1:
-                counts[:] = [count * memory for count in counts]
-            counts[move] += 1
-        self.consulted = []
+    def learn(self, shape: int) -> None:
+        x, y, z = self.forecast
+        for index, hint in enumerate(self.hints):
+            surprise = hint[shape] - (x * hint[0] + y * hint[1] + z * hint[2])
+            self.weights[index] += LEARNING_RATE * surprise
 
 
 class Auction:
@@ -108,8 +112,10 @@ class Auction:
 class Champion:
     def __init__(self, rules: dict[str, int], entropy: str) -> None:
         self.rules, self.chance = rules, random.Random(entropy)
-        self.kinds, self.shapes = Forecaster(), Forecaster()
-        self.habits, self.auction = Habits(), Auction()
+        self.kind_forecasters = [KindForecaster(usual) for usual in USUAL_KINDS]
+        self.shape_forecaster, self.auction = ShapeForecaster(), Auction()
+        self.kinds, self.shapes = Tally(3), Tally(3)
+        self.habits = Tally(len(MOVES))  # my own moves, counted as an opponent might count them
         self.mine = self.theirs = self.both = bytes(2)  # two made-up rounds spare special cases
         self.kinds_by_pot: dict[int, tuple[bytes, bytes]] = {}  # my last few, and theirs
         self.kinds_after_draw = (0, 0)
@@ -118,10 +124,13 @@ class Champion:
 
     def learn(self, my_move: str, their_move: str) -> None:
         mine, theirs = MOVES.index(my_move), MOVES.index(their_move)
+        self.kind_forecaster.learn(KIND[theirs])
         self.kinds.learn(KIND[theirs])
         if theirs < DYNAMITE:
+            self.shape_forecaster.learn(theirs)
             self.shapes.learn(theirs)
         self.habits.learn(mine)
+        self.kinds.consulted, self.shapes.consulted, self.habits.consulted = [], [], []
         self.mine = self.mine[-HISTORY:] + bytes([mine])
         self.theirs = self.theirs[-HISTORY:] + bytes([theirs])
         self.both = self.both[-HISTORY:] + bytes([5 * mine + theirs])
@@ -145,29 +154,29 @@ class Champion:
             after, matched = found + length, length
         return self.mine[after], self.theirs[after], matched > 4
 
-    def shape_experts(self, echoes: list[tuple[int, int, bool]]) -> list[tuple[object, int, float]]:
+    def shape_experts(self, echoes: list[tuple[int, int, bool]]) -> list[list[float]]:
         mine, theirs, both = self.mine[-1], self.theirs[-1], self.both[-1]
+        expert = self.shapes.look_up
         own_patterns = (None, self.pot, theirs, both, self.theirs[-2:], self.both[-2:])
-        experts: list[tuple[object, int, float]] = [(seen, 0, LONG) for seen in own_patterns]
-        experts += [
-            (None, 0, SHORT),
-            (KIND[mine], mine, SHORT),
-            (KIND[theirs], theirs, SHORT),
-            (((mine - theirs) % 3, KIND[mine], KIND[theirs]), theirs, MEDIUM),
-            (None, self.mine[-2], MEDIUM),
+        experts = [expert(seen, LONG) for seen in own_patterns] + [
+            expert(None, SHORT),
+            expert(KIND[mine], SHORT, anchor=mine),
+            expert(KIND[theirs], SHORT, anchor=theirs),
+            expert(((mine - theirs) % 3, KIND[mine], KIND[theirs]), MEDIUM, anchor=theirs),
+            expert(None, MEDIUM, anchor=self.mine[-2]),
         ]
         for my_next, their_next, long in echoes:
-            experts += [((KIND[move], long), move, MEDIUM) for move in (my_next, their_next)]
-        my_patterns = (None, mine, self.mine[-2:], self.mine[-3:], (self.both[-2:],))
+            experts += [expert((KIND[move], long), MEDIUM, move) for move in (my_next, their_next)]
+        my_patterns = (None, mine, self.mine[-2:], self.mine[-3:], self.both[-2:])
         for seen, memory in [(None, SHORT), (both, MEDIUM), *((p, EVER) for p in my_patterns)]:
             counts = self.habits.look_up(seen, memory)
             favourite = counts.index(most := max(counts))
-            experts.append(((KIND[favourite], counts.count(most) > 1), favourite, MEDIUM))
+            experts.append(expert((KIND[favourite], counts.count(most) > 1), MEDIUM, favourite))
         return experts
 
     def kind_experts(
         self, view: dict[str, int], echoes: list[tuple[int, int, bool]]
-    ) -> list[tuple[object, int, float]]:
+    ) -> list[list[float]]:
         armed = (view["my_dynamite"] > 0, view["opponent_dynamite"] > 0)
         # Large pots are rare, so experts lump them together in different ways.
         pot, up_to_4, up_to_3, up_to_2 = ((min(self.pot, cap), armed) for cap in (6, 4, 3, 2))
@@ -194,23 +203,16 @@ class Champion:
             (armed, self.since_dynamite),
         ]
         by_pot = [(pot, EVER), (pot, SHORT), (up_to_4, EVER), (up_to_3, MEDIUM), (up_to_2, SHORT)]
-        experts: list[tuple[object, int, float]] = [(seen, 0, LONG) for seen in situations]
-        return experts + [(seen, 0, memory) for seen, memory in by_pot]
+        experts = [self.kinds.look_up(seen, LONG) for seen in situations]
+        return experts + [self.kinds.look_up(seen, memory) for seen, memory in by_pot]
 
     def stick_price(self, view: dict[str, int]) -> float:
         """The points that a stick must gain now, for my sticks to last just to the end."""
-        sticks, their_sticks = view["my_dynamite"], view["opponent_dynamite"]
         lead = max(view["my_score"], view["opponent_score"])
         rounds_left = (self.rules["target"] - lead) * (self.rounds + 100) / (lead + 50)
         if self.rules["max_rounds"]:
             rounds_left = min(rounds_left, self.rules["max_rounds"] - self.rounds)
-        price = max(0.0, self.auction.price(sticks / rounds_left))
-        # If it will run out first, save for then: a stick wins any pot, and 1 in 3^k passes k.
-        their_pace = (self.rules["dynamite"] - their_sticks + 5) / (self.rounds + 100)
-        unarmed_rounds = rounds_left - their_sticks / their_pace
-        if their_sticks and unarmed_rounds > sticks:
-            price = max(price, 0.5 + log(unarmed_rounds / sticks, 3))
-        return price
+        return max(0.0, self.auction.price(view["my_dynamite"] / rounds_left))
 
     def noise(self, size: float) -> float:
         return -size * log(self.chance.expovariate(1) + 1e-12)
@@ -218,10 +220,9 @@ class Champion:
     def choose(self, view: dict[str, int]) -> str:
         self.pot = min(view["pot"], 6)
         echoes = [self.echo(history) for history in (self.mine, self.theirs, self.both)]
-        shape = self.shapes.predict(self.shape_experts(echoes), EVEN)
-        group = min(self.pot, 3) - 1
-        experts = self.kind_experts(view, echoes)
-        plain, dynamite, water = self.kinds.predict(experts, USUAL_KINDS[group], group)
+        shape = self.shape_forecaster.predict(self.shape_experts(echoes))
+        self.kind_forecaster = self.kind_forecasters[min(self.pot, 3) - 1]
+        plain, dynamite, water = self.kind_forecaster.predict(self.kind_experts(view, echoes))
         if not view["opponent_dynamite"]:
             plain, dynamite, water = plain / (plain + water), 0, water / (plain + water)
 
