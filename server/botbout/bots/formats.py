@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -50,6 +51,7 @@ def _has(pattern: str, code: str) -> bool:
     return re.search(pattern, code, re.MULTILINE) is not None
 
 
+@lru_cache(maxsize=4)  # each sign asks for the same file's code
 def code_of(source: str, language: str, *, strings: bool = True) -> str:
     """The source with no comments or docstrings, and each run of blanks as one space."""
 
