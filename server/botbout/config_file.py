@@ -31,6 +31,8 @@ def read_config(path: Path) -> dict[str, Any]:
         if isinstance(inner := table.get(section), dict) and (stray := {*inner} & {"bots", "out"}):
             raise InputError(f"In {path}, {stray.pop()} is under [{section}]. Move it above that.")
     try:
+        # Lenient with text such as "100", but `true` is no number.
+        _ConfigFile.model_validate({k: v for k, v in table.items() if type(v) is bool}, strict=True)
         checked = _ConfigFile.model_validate(table)
         given = checked.model_dump(by_alias=True, exclude_unset=True)
         read_settings(given)

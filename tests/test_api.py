@@ -1,0 +1,33 @@
+import asyncio
+
+import pytest
+
+import botbout
+from tests.helpers import shell_bot
+
+
+@pytest.fixture
+def bots(tmp_path):
+    return [shell_bot(tmp_path / "bots/rock.sh"), shell_bot(tmp_path / "bots/paper.sh", "P")]
+
+
+def test_it_works_inside_a_running_asyncio_loop(bots, tmp_path):
+    async def notebook_cell():
+        match = botbout.play_match(bots, game="rps", rules={"rounds": 7}, seed=1)
+        league = botbout.run_tournament(tmp_path / "bots", repeats=2, out=tmp_path / "out")
+        return match, league
+
+    match, league = asyncio.run(notebook_cell())
+    assert [(seat.bot, seat.score) for seat in match.seats] == [("rock", 0), ("paper", 7)]
+    assert [(row.bot, row.wins) for row in league.standings] == [("paper", 2), ("rock", 0)]
+    assert botbout.load_results(tmp_path / "out") == league
+    assert (tmp_path / "out/index.html").exists()
+
+
+def test_wrong_input_raises_input_error(bots, tmp_path):
+    with pytest.raises(botbout.InputError, match="no file or folder"):
+        botbout.play_match([bots[0], tmp_path / "nowhere.py"])
+    with pytest.raises(botbout.InputError, match="move_time"):
+        botbout.play_match(bots, move_time=5)
+    with pytest.raises(botbout.InputError, match="no results"):
+        botbout.load_results(tmp_path)
