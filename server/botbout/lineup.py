@@ -14,8 +14,8 @@ from botbout.bots import BotError, Bundle, bot_name, distinct_names, find_bots, 
 from botbout.errors import InputError
 from botbout.games.registry import BUILT_IN, read_rules, rules_as_data
 from botbout.records import BotRef, Limits, MatchReport
+from botbout.runners import Vetter
 from botbout.runners.arena import Arena
-from botbout.sandbox.claims import usable_cores
 from botbout.settings import Terms
 from botbout.text import one_line, suggest
 
@@ -64,7 +64,10 @@ def league_paths(folder: str, game_name: str, out: Path) -> list[Path]:
 
 
 async def admit(
-    arena: Arena, paths: Sequence[Path], terms: Terms, keep: Callable[[Bundle], None] | None = None
+    vetter: Vetter,
+    paths: Sequence[Path],
+    terms: Terms,
+    keep: Callable[[Bundle], None] | None = None,
 ) -> tuple[list[Admitted], list[Refused]]:
     """Packs and builds the bots, several at a time, and gives each a name of its own."""
     names = [bot_name(path) for path in paths]
@@ -77,7 +80,7 @@ async def admit(
             try:
                 bundle = pack(path)
                 names[position] = bundle.name
-                await arena.prepare(bundle, terms.game_name, terms.limits.memory_mb)
+                await vetter.vet(bundle, terms)
             except BotError as error:
                 outcomes[position] = error
             else:
@@ -86,7 +89,7 @@ async def admit(
                     keep(bundle)
 
     async with trio.open_nursery() as nursery:
-        for _ in range(usable_cores()):
+        for _ in range(vetter.vets_at_once):
             nursery.start_soon(admit_some)
     admitted, refused = [], []
     for position, name in enumerate(distinct_names(names)):

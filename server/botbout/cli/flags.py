@@ -82,6 +82,12 @@ def database_url(flag: str | None) -> str | None:
     return flag or os.environ.get("BOTBOUT_DATABASE") or None
 
 
+def cluster_url(flag: str | None) -> str:
+    if url := database_url(flag):
+        return url
+    raise InputError("Name the PostgreSQL database: give --database URL, or set BOTBOUT_DATABASE.")
+
+
 def given_settings(flags: PlayFlags | None, **more: object) -> dict[str, Any]:
     """What the user chose, by the keys of `Settings`: the file's values, and then the flags'."""
     flags = flags or PlayFlags()

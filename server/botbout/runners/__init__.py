@@ -1,10 +1,14 @@
 """Private. Where matches are played: in this process, on this machine's cores, or on a cluster."""
 
 from collections.abc import Awaitable, Callable
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from botbout.errors import HostError
 from botbout.records import MatchResult, MatchSpec
+
+if TYPE_CHECKING:  # each worker process imports this package, and needs neither
+    from botbout.bots import Bundle
+    from botbout.settings import Terms
 
 TRIES = 3
 
@@ -16,6 +20,15 @@ class Runner(Protocol):
 
     async def play(self, spec: MatchSpec) -> MatchResult:
         """Raises HostError if the match failed on every try."""
+
+
+class Vetter(Protocol):
+    @property
+    def vets_at_once(self) -> int:
+        """How many calls of `vet` at once keep it busy."""
+
+    async def vet(self, bundle: "Bundle", terms: "Terms") -> None:
+        """Builds the bot. Raises BotError if it is to be rejected."""
 
 
 async def with_tries(attempt: Callable[[], Awaitable[MatchResult]]) -> MatchResult:

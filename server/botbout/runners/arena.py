@@ -13,6 +13,8 @@ from botbout.referee import play
 from botbout.referee.trace import trace_to
 from botbout.runners import with_tries
 from botbout.sandbox import Sandbox, open_sandbox
+from botbout.sandbox.claims import usable_cores
+from botbout.settings import Terms
 
 Notify = Callable[[str], None]
 Fetch = Callable[[str], Awaitable[bytes]]
@@ -28,6 +30,7 @@ class Arena:
         self, sandbox: Sandbox, workshop: Workshop, fetch: Fetch | None, trace: bool
     ) -> None:
         self.sandbox, self.workshop, self.trace = sandbox, workshop, trace
+        self.vets_at_once = usable_cores()
         self._fetch = fetch
         self._programs: dict[tuple[str, str, int], Program] = {}
 
@@ -35,6 +38,9 @@ class Arena:
         """Raises BotError if the bot is to be rejected."""
         program = await self.workshop.prepare(bundle.data, game_name, memory_mb)
         self._programs[bundle.digest, game_name, memory_mb] = program
+
+    async def vet(self, bundle: Bundle, terms: Terms) -> None:
+        await self.prepare(bundle, terms.game_name, terms.limits.memory_mb)
 
     async def programs(self, spec: MatchSpec) -> list[Program]:
         terms = load_game(spec.game).name, spec.limits.memory_mb

@@ -12,6 +12,8 @@ from botbout.runners import TRIES, Runner
 from botbout.seeds import derive
 from botbout.settings import Terms
 
+_MOST_UNDELIVERED = 256
+
 
 class Done(NamedTuple):
     number: int
@@ -37,7 +39,7 @@ async def play_all(
     A match that fails is set aside while the rest go on; then HostError gives the first cause.
     """
     waiting = iter(pairings)
-    finished, to_deliver = trio.open_memory_channel[Done](runner.capacity)
+    finished, to_deliver = trio.open_memory_channel[Done](min(runner.capacity, _MOST_UNDELIVERED))
     failures, first_cause = 0, ""
 
     async def play_some(results: trio.MemorySendChannel[Done]) -> None:

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 import trio
 from msgspec.structs import replace
 
+from botbout.environment import child_environment
 from botbout.errors import HostError
 from botbout.records import MatchResult, MatchSpec
 from botbout.runners import with_tries
@@ -72,6 +73,7 @@ async def _hire() -> trio.Process:
             [sys.executable, "-P", "-m", "botbout.runners.local_worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            env=child_environment(),
             start_new_session=True,
         )
     except OSError as error:

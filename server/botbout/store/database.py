@@ -5,8 +5,9 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import wraps
 from pathlib import Path
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 import sqlalchemy as sa
 
@@ -16,6 +17,7 @@ DATABASE_FILE = "botbout.db"
 _OUTAGE_SECONDS = 600
 _RETRY_SECONDS = 0.25
 
+_Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 
@@ -63,19 +65,24 @@ class Database(ABC):
     def _failure(self, error: sa.exc.DBAPIError) -> HostError: ...
 
 
-def through_outages(action: Callable[[], _Result]) -> _Result:
-    """Repeats an action until the server is back. It must be safe to do twice."""
-    deadline = time.monotonic() + _OUTAGE_SECONDS
-    while time.monotonic() < deadline:
-        try:
-            return action()
-        except DatabaseUnavailable:
-            import trio
+def through_outages(action: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Makes a call wait for the server to come back. It must be safe to do twice."""
 
-            with suppress(RuntimeError):  # raised in a thread that trio did not start
-                trio.from_thread.check_cancelled()
-            time.sleep(_RETRY_SECONDS)
-    return action()
+    @wraps(action)
+    def patient(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
+        deadline = time.monotonic() + _OUTAGE_SECONDS
+        while time.monotonic() < deadline:
+            try:
+                return action(*arguments, **options)
+            except DatabaseUnavailable:
+                import trio
+
+                with suppress(RuntimeError):  # raised in a thread that trio did not start
+                    trio.from_thread.check_cancelled()
+                time.sleep(_RETRY_SECONDS)
+        return action(*arguments, **options)
+
+    return patient
 
 
 def make_writable_folder(folder: Path) -> None:

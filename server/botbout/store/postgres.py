@@ -48,7 +48,7 @@ class PostgresDatabase(Database):
     name = "The PostgreSQL database"
 
     def __init__(self, url: str) -> None:
-        self._options = _DEFAULTS | _read_url(url) | {"client_encoding": "utf8"}
+        self._options: dict[str, Any] = _DEFAULTS | _read_url(url) | {"client_encoding": "utf8"}
         self._locks: dict[int, psycopg.Connection[Any]] = {}
         self._changing_locks = threading.Lock()
         self.engine = sa.create_engine(

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from botbout.errors import HostError, InputError
 from botbout.records import BotRef, Level, MatchReport, MatchResult, Pairing, Replay
 from botbout.settings import Terms
-from botbout.store.database import Database
+from botbout.store.database import Database, through_outages
 from botbout.store.tables import bundles, matches, tournaments
 from botbout.summaries import Rejection
 
@@ -81,10 +81,12 @@ class Store:
     def __init__(self, database: Database) -> None:
         self.database = database
 
+    @through_outages
     def add_bundle(self, digest: str, data: bytes) -> None:
         with self.database.writing() as connection:
             connection.execute(self.database.insert_once(bundles), {"digest": digest, "data": data})
 
+    @through_outages
     def bundle(self, digest: str) -> bytes:
         with self.database.reading() as connection:
             data = connection.scalar(sa.select(bundles.c.data).where(bundles.c.digest == digest))
@@ -95,12 +97,20 @@ class Store:
     def add_tournament(self, plan: Plan, held: ExitStack) -> StoredTournament:
         """A new tournament, which nobody else can resume until `held` closes."""
         now, text = datetime.now(UTC), msgspec.json.encode(plan).decode()
-        insert = tournaments.insert().values(created_at=now, plan=text, finished=False)
-        with self.database.writing() as connection:
-            number = connection.execute(insert.returning(tournaments.c.id)).scalar_one()
-            self.database.try_lock(number, held)
-        return StoredTournament(number, now, plan, False)
+        return StoredTournament(self._insert_tournament(now, text, held), now, plan, False)
 
+    @through_outages
+    def _insert_tournament(self, created_at: datetime, plan: str, held: ExitStack) -> int:
+        row = {"created_at": created_at, "plan": plan, "finished": False}
+        insert = tournaments.insert().values(row).returning(tournaments.c.id)
+        with self.database.writing() as connection:
+            # An earlier try may have been committed just as the connection broke.
+            earlier = connection.scalar(sa.select(tournaments.c.id).filter_by(**row))
+            number: int = earlier or connection.execute(insert).scalar_one()
+            self.database.try_lock(number, held)
+        return number
+
+    @through_outages
     def tournament_ids(self, *, finished: bool | None = None) -> list[int]:
         query = sa.select(tournaments.c.id).order_by(tournaments.c.id)
         if finished is not None:
@@ -108,6 +118,7 @@ class Store:
         with self.database.reading() as connection:
             return list(connection.scalars(query))
 
+    @through_outages
     def tournament(self, number: int | None = None) -> StoredTournament:
         """The one with this id, or else the latest."""
         known = self.tournament_ids()
@@ -122,6 +133,7 @@ class Store:
         plan = msgspec.json.decode(row.plan, type=Plan)
         return StoredTournament(row.id, created_at, plan, row.finished)
 
+    @through_outages
     def finish(self, tournament: int) -> None:
         update = tournaments.update().where(tournaments.c.id == tournament).values(finished=True)
         with self.database.writing() as connection:
@@ -135,9 +147,14 @@ class Store:
             {"tournament_id": tournament, "number": number, **encode_match(number, pairing, result)}
             for number, pairing, result in results
         ]
+        self._insert_matches(rows)
+
+    @through_outages
+    def _insert_matches(self, rows: list[dict[str, object]]) -> None:
         with self.database.writing() as connection:
             connection.execute(self.database.insert_once(matches), rows)
 
+    @through_outages
     def count_matches(self, tournament: int) -> int:
         query = sa.select(sa.func.count()).where(matches.c.tournament_id == tournament)
         with self.database.reading() as connection:
@@ -145,17 +162,22 @@ class Store:
 
     def matches(self, tournament: int, after: int = 0) -> Iterator[StoredMatch]:
         """In schedule order, a page at a time, with no transaction open between pages."""
-        decode = msgspec.json.Decoder(StoredMatch).decode
         while True:
-            query = sa.select(matches.c.report).order_by(matches.c.number).limit(_PAGE)
-            query = query.where(matches.c.tournament_id == tournament, matches.c.number > after)
-            with self.database.reading() as connection:
-                page = [decode(report) for report in connection.scalars(query)]
+            page = self._page_of_matches(tournament, after)
             yield from page
             if len(page) < _PAGE:
                 return
             after = page[-1].number
 
+    @through_outages
+    def _page_of_matches(self, tournament: int, after: int) -> list[StoredMatch]:
+        decode = msgspec.json.Decoder(StoredMatch).decode
+        query = sa.select(matches.c.report).order_by(matches.c.number).limit(_PAGE)
+        query = query.where(matches.c.tournament_id == tournament, matches.c.number > after)
+        with self.database.reading() as connection:
+            return [decode(report) for report in connection.scalars(query)]
+
+    @through_outages
     def match(self, tournament: int, number: int) -> tuple[StoredMatch, Detail]:
         query = matches.select().where(matches.c.tournament_id == tournament)
         row = None

@@ -12,7 +12,8 @@ from botbout.errors import InputError
 from botbout.games.registry import load_game
 from botbout.lineup import admit, league_paths, locate
 from botbout.records import BotRef
-from botbout.runners.arena import Arena, Notify
+from botbout.runners import Vetter
+from botbout.runners.arena import Notify
 from botbout.settings import Settings, Terms, agree_terms, read_settings
 from botbout.store import Entrant, Plan, Store
 from botbout.summaries import Rejection
@@ -46,11 +47,11 @@ def draft_plan(settings: Settings) -> tuple[Plan, list[Path]]:
 
 
 async def enter_bots(
-    plan: Plan, paths: Sequence[Path], arena: Arena, store: Store, notify: Notify
+    plan: Plan, paths: Sequence[Path], vetter: Vetter, store: Store, notify: Notify
 ) -> Plan:
     """The plan with its entrants, whose files are now in the store."""
     admitted, refused = await admit(
-        arena, paths, plan.terms, lambda bundle: store.add_bundle(bundle.digest, bundle.data)
+        vetter, paths, plan.terms, lambda bundle: store.add_bundle(bundle.digest, bundle.data)
     )
     samples = sample_paths(plan.terms.game_name)
     rejected, left_out = [], {}

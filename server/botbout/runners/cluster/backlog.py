@@ -1,0 +1,122 @@
+"""A coordinator's open tasks, and how they are cut into batches. No I/O."""
+
+import itertools
+import math
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import trio
+from msgspec.structs import replace
+
+from botbout.runners import TRIES
+from botbout.runners.cluster.messages import Delivery, Needs, Outcome, Task
+
+# A job costs a few commits, which a second of play makes up for.
+_BATCH_SECONDS = 1.0
+_LARGEST_BATCH = 100
+_BATCHES_A_CORE = 3  # one in play, and the rest ready
+
+
+@dataclass(eq=False)
+class Ticket:
+    task: Task
+    needs: Needs
+    failures: int = 0
+    outcome: Outcome | None = None
+    closed: trio.Event = field(default_factory=trio.Event)
+
+
+class Backlog:
+    def __init__(self) -> None:
+        self.open_tickets = 0
+        self._unsent: dict[Needs, deque[Ticket]] = {}
+        self._sent: dict[int, list[Ticket]] = {}
+        self._numbers = itertools.count(1)
+        self._task_seconds: dict[tuple[type, tuple[str, int]], float] = {}
+
+    def add(self, task: Task, needs: Needs) -> Ticket:
+        ticket = Ticket(task, needs)
+        self._unsent.setdefault(needs, deque()).append(ticket)
+        self.open_tickets += 1
+        return ticket
+
+    def close(self, ticket: Ticket, outcome: Outcome | None = None) -> None:
+        """Without an outcome, the ticket is given up, and is not sent from now on."""
+        if not ticket.closed.is_set():
+            ticket.outcome = outcome
+            ticket.closed.set()
+            self.open_tickets -= 1
+
+    def first_tasks(self) -> dict[Needs, Task]:
+        """One task for each of the needs in the backlog."""
+        groups = itertools.chain(self._unsent.values(), self._sent.values())
+        return {tickets[0].needs: tickets[0].task for tickets in groups}
+
+    def is_out(self, batch: int) -> bool:
+        return batch in self._sent
+
+    def next_batches(self, cores: Callable[[Needs], int]) -> Iterator[tuple[int, list[Ticket]]]:
+        """Enough to keep the fit workers' cores busy. The rest stays here until they drain."""
+        out = Counter(tickets[0].needs for tickets in self._sent.values())
+        for needs, waiting in list(self._unsent.items()):
+            room = _BATCHES_A_CORE * max(1, cores(needs))
+            while waiting and out[needs] < room:
+                size = min(self._batch_size(waiting[0], room), len(waiting))
+                taken = [waiting.popleft() for _ in range(size)]
+                if tickets := [ticket for ticket in taken if not ticket.closed.is_set()]:
+                    number = next(self._numbers)
+                    self._sent[number] = tickets
+                    out[needs] += 1
+                    yield number, tickets
+            if not waiting:
+                del self._unsent[needs]
+
+    def settle(self, batch: int, delivery: Delivery) -> None:
+        """Only a batch's first delivery counts."""
+        tickets = self._sent.pop(batch, None)
+        if tickets is None:
+            return
+        if delivery.outcomes:
+            kind, seconds = _kind(tickets[0]), delivery.seconds / len(delivery.outcomes)
+            self._task_seconds[kind] = 0.7 * self._task_seconds.get(kind, seconds) + 0.3 * seconds
+        self._put_back(tickets[len(delivery.outcomes) :])
+        for ticket, outcome in zip(tickets, delivery.outcomes, strict=False):
+            if outcome.failure is None:
+                self.close(ticket, outcome)
+            else:
+                self._count_failure(ticket, delivery.worker, outcome)
+
+    def fail(self, batch: int, cause: str) -> None:
+        for ticket in self._sent.pop(batch, ()):
+            self.close(ticket, Outcome(failure=cause))
+
+    def recall(self, batch: int) -> None:
+        """Its tasks will be sent again, in another batch."""
+        self._put_back(self._sent.pop(batch, []))
+
+    def recall_all(self) -> None:
+        for batch in list(self._sent):
+            self.recall(batch)
+
+    def _batch_size(self, first: Ticket, room: int) -> int:
+        seconds = self._task_seconds.get(_kind(first), _BATCH_SECONDS)
+        # Towards the end batches shrink, so that all the cores finish together.
+        share = self.open_tickets / room
+        return max(1, math.floor(min(_LARGEST_BATCH, share, _BATCH_SECONDS / max(seconds, 1e-6))))
+
+    def _count_failure(self, ticket: Ticket, worker: str, outcome: Outcome) -> None:
+        ticket.failures += 1
+        if ticket.failures >= TRIES:
+            self.close(ticket, replace(outcome, failure=f"On {worker}: {outcome.failure}"))
+        else:
+            ticket.needs = replace(ticket.needs, failed_on=ticket.needs.failed_on | {worker})
+            self._put_back([ticket])
+
+    def _put_back(self, tickets: list[Ticket]) -> None:
+        for ticket in reversed(tickets):
+            self._unsent.setdefault(ticket.needs, deque()).appendleft(ticket)
+
+
+def _kind(ticket: Ticket) -> tuple[type, tuple[str, int]]:
+    return type(ticket.task), ticket.needs.game

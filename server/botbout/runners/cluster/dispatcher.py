@@ -1,0 +1,197 @@
+"""Feeds a backlog into the queue as it drains, collects the deliveries, and minds the leases."""
+
+import secrets
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import TypeVar, TypeVarTuple
+
+import trio
+
+from botbout.errors import HostError
+from botbout.runners import TRIES
+from botbout.runners.arena import Notify
+from botbout.runners.cluster.backlog import Backlog
+from botbout.runners.cluster.board import Board, queue_name, read_delivery
+from botbout.runners.cluster.fit import firmed_up, shortfalls
+from botbout.runners.cluster.messages import Batch, Needs, Offer, Outcome, Play, Progress, Task
+from botbout.runners.cluster.queue import Queue, batch_of
+from botbout.store import Database
+from botbout.text import one_line
+
+_BEAT_SECONDS = 1
+_POLL_SECONDS = 0.1
+_GATHER_SECONDS = 0.005  # calls that come together are sent together
+_SWEEP_SECONDS = 30
+_REMIND_SECONDS = 60
+_RATE_SECONDS = 30
+
+_Arguments = TypeVarTuple("_Arguments")
+_Result = TypeVar("_Result")
+
+
+class Dispatcher:
+    def __init__(self, database: Database, notify: Notify) -> None:
+        self.id = secrets.token_hex(8)
+        self.offers: list[Offer] = []
+        self.matches_left = 0  # with those that have not been submitted yet
+        self._notify = notify
+        self._threads = trio.CapacityLimiter(1)
+        self._board, self._queue = Board(database), Queue(database, self._threads)
+        self._backlog = Backlog()
+        self._queue_names: dict[Needs, str] = {}
+        self._announced: dict[Needs, Needs] = {}  # and what workers are asked for
+        self._runtimes_seen: set[str] = set()
+        self._news = trio.Event()
+        self._beat_due = self._sweep_due = 0.0
+        self._said_at: dict[str, float] = {}
+        self._played = 0
+        self._played_by: deque[tuple[float, int]] = deque(maxlen=_RATE_SECONDS // _BEAT_SECONDS)
+
+    async def submit(self, task: Task, needs: Needs) -> Outcome:
+        """Raises HostError if the task failed on every try."""
+        ticket = self._backlog.add(task, needs)
+        self._news.set()
+        try:
+            await ticket.closed.wait()
+        finally:
+            self._backlog.close(ticket)
+        assert ticket.outcome is not None
+        if ticket.outcome.failure is not None and ticket.outcome.rejection is None:
+            raise HostError(ticket.outcome.failure)
+        self._played += isinstance(task, Play)
+        return ticket.outcome
+
+    async def run(self) -> None:
+        while True:
+            self._news = trio.Event()
+            try:
+                collected = await self.step()
+            except HostError as error:
+                self._say(f"{error} Waiting for it.")
+                await trio.sleep(_BEAT_SECONDS / 2)
+                continue
+            if not collected:
+                busy = self._backlog.open_tickets > 0
+                with trio.move_on_after(_POLL_SECONDS if busy else _BEAT_SECONDS):
+                    await self._news.wait()
+            await trio.sleep(_GATHER_SECONDS)
+
+    async def step(self) -> bool:
+        """Whether there were deliveries. It may fail at any point, and be called again."""
+        if time.monotonic() >= self._beat_due:
+            await self._mind_workers()
+            await self._announce()
+            self._beat_due = time.monotonic() + _BEAT_SECONDS
+        if time.monotonic() >= self._sweep_due:
+            await self._in_thread(self._board.sweep)
+            self._sweep_due = time.monotonic() + _SWEEP_SECONDS
+        if not self._backlog.first_tasks().keys() <= self._announced.keys():
+            await self._announce()
+        await self._send()
+        return await self._collect()
+
+    async def withdraw(self) -> None:
+        await self._in_thread(self._board.withdraw, self.id)
+
+    async def _mind_workers(self) -> None:
+        listed = await self._in_thread(self._board.workers)
+        self.offers = [worker.offer for worker in listed if not worker.expired]
+        self._runtimes_seen.update(*(offer.runtimes for offer in self.offers))
+        for worker in listed:
+            if worker.expired:
+                await self._queue.unregister(worker.id)
+                self._say(f"The worker {one_line(worker.offer.name)} has stopped answering.")
+        for job in await self._queue.abandoned():
+            if job.queue not in self._queue_names.values():
+                continue
+            batch = batch_of(job).number
+            if job.attempts + 1 >= TRIES:
+                cause = f"{TRIES} workers in turn stopped answering while they had it."
+                self._backlog.fail(batch, cause)
+            if self._backlog.is_out(batch):
+                await self._queue.retry(job)
+            else:
+                await self._queue.remove(job)
+
+    async def _announce(self) -> None:
+        tasks = self._backlog.first_tasks()
+        firm = {needs: firmed_up(needs, self.offers, self._runtimes_seen) for needs in tasks}
+        queues = {self._queue_of(needs): firm[needs] for needs in tasks}
+        unmet = {self._unmet(firm[needs]): task for needs, task in tasks.items()}
+        waiting_for = []
+        for lack, task in unmet.items():
+            if lack:
+                waiting_for.append(self._describe_wait(lack, task))
+                self._say(waiting_for[-1], topic=lack)
+        left = max(self.matches_left, self._backlog.open_tickets)
+        progress = Progress(left, self._rate(), waiting_for)
+        if not await self._in_thread(self._board.announce, self.id, queues, progress):
+            self._backlog.recall_all()
+            await self._in_thread(self._board.add_coordinator, self.id, queues, progress)
+        self._announced = firm
+
+    async def _send(self) -> None:
+        batches = [
+            (self._queue_of(tickets[0].needs), Batch(self.id, number, [t.task for t in tickets]))
+            for number, tickets in self._backlog.next_batches(self._fit_cores)
+        ]
+        if not batches:
+            return
+        try:
+            await self._queue.add(batches)
+        except HostError:
+            for _, batch in batches:
+                self._backlog.recall(batch.number)
+            raise
+
+    async def _collect(self) -> bool:
+        deliveries = await self._in_thread(self._board.deliveries, self.id)
+        for batch, data in deliveries.items():
+            if delivery := read_delivery(data):
+                self._backlog.settle(batch, delivery)
+            else:
+                self._backlog.fail(batch, "A worker sent results that can't be read.")
+        if deliveries:
+            await self._in_thread(self._board.remove_deliveries, self.id, list(deliveries))
+        return bool(deliveries)
+
+    def _queue_of(self, needs: Needs) -> str:
+        return self._queue_names.setdefault(needs, queue_name(self.id, len(self._queue_names)))
+
+    def _fit_cores(self, needs: Needs) -> int:
+        firm = self._announced.get(needs, needs)
+        return sum(offer.jobs for offer in self.offers if not shortfalls(offer, firm))
+
+    def _unmet(self, needs: Needs) -> str | None:
+        """What the worker that comes nearest lacks, if none is fit."""
+        if not self.offers:
+            return "a worker"
+        lacking = min((shortfalls(offer, needs) for offer in self.offers), key=len)
+        return f"a worker with {' and '.join(lacking)}" if lacking else None
+
+    def _describe_wait(self, lack: str, task: Task) -> str:
+        if not self.offers:
+            return f"Waiting for {lack}: none is running. Start one: botbout worker --database URL."
+        bots = task.spec.bots if isinstance(task, Play) else [task.bot]
+        names = one_line(" and ".join(bot.name for bot in bots))
+        return f"Waiting for {lack}, for {names}. No running worker is fit; start one that is."
+
+    def _rate(self) -> float:
+        now = time.monotonic()
+        if not self._backlog.open_tickets or not self._played:
+            self._played_by.clear()  # time spent idle says nothing about the speed
+        self._played_by.append((now, self._played))
+        then, played_then = self._played_by[0]
+        return (self._played - played_then) / (now - then) if now > then else 0.0
+
+    def _say(self, message: str, topic: str | None = None) -> None:
+        now, said_at = time.monotonic(), self._said_at.get(topic or message)
+        if said_at is None or now - said_at > _REMIND_SECONDS:
+            self._said_at[topic or message] = now
+            self._notify(message)
+
+    async def _in_thread(
+        self, query: Callable[[*_Arguments], _Result], *arguments: *_Arguments
+    ) -> _Result:
+        return await trio.to_thread.run_sync(query, *arguments, limiter=self._threads)

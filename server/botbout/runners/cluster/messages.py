@@ -1,0 +1,82 @@
+"""What coordinators and workers say to each other, as JSON."""
+
+from msgspec import Struct
+
+from botbout.records import BotRef, Level, MatchResult, MatchSpec
+from botbout_protocol.messages import PROTOCOL_VERSION
+
+_JOB_FORMAT = 1  # move it on with any change here that an older botbout can't read
+VERSIONS = (PROTOCOL_VERSION, _JOB_FORMAT)
+
+
+class Offer(Struct, frozen=True, kw_only=True):
+    """What a worker can run."""
+
+    name: str
+    jobs: int
+    lease_seconds: float
+    sandbox: Level
+    games: frozenset[tuple[str, int]]  # names and versions
+    runtimes: frozenset[str]
+    chosen_runtimes: frozenset[str]  # those that it was given with --runtime
+    machine: str
+    versions: tuple[int, int] = VERSIONS
+
+
+class Needs(Struct, frozen=True, kw_only=True):
+    """What a task asks of a worker. Tasks with equal needs share a queue."""
+
+    game: tuple[str, int]
+    sandbox: Level  # or a stronger one
+    runtimes: frozenset[str] = frozenset()
+    may_call: frozenset[str] = frozenset()  # runtimes that a bot's scripts mention
+    chosen_runtimes: frozenset[str] = frozenset()
+    machine: str | None = None  # for a bot that was handed in as a binary
+    failed_on: frozenset[str] = frozenset()  # workers' names
+    versions: tuple[int, int] = VERSIONS
+
+
+class Build(Struct, frozen=True, tag=True):
+    """Finds out whether a bot is fit to play."""
+
+    bot: BotRef
+    memory_mb: int
+
+
+class Play(Struct, frozen=True, tag=True):
+    spec: MatchSpec  # its game is a name, never a path
+
+
+Task = Build | Play
+
+
+class Batch(Struct, frozen=True):
+    """One job in the queue."""
+
+    coordinator: str
+    number: int
+    tasks: list[Task]
+
+
+class Outcome(Struct, frozen=True, omit_defaults=True):
+    """A failure is tried again. If the last try also has a rejection, that stands."""
+
+    result: MatchResult | None = None
+    rejection: str | None = None  # of a Build: the bot's fault
+    failure: str | None = None  # never the bot's fault
+
+
+class Delivery(Struct, frozen=True):
+    """The outcomes of a batch's first tasks. The worker hands the rest back."""
+
+    worker: str
+    seconds: float
+    outcomes: list[Outcome]
+
+
+class Progress(Struct, frozen=True):
+    """A coordinator's own figures, for `botbout status`."""
+
+    matches_left: int
+    matches_per_second: float
+    waiting_for: list[str]

@@ -1,0 +1,59 @@
+"""The cluster at a glance, for `botbout status` and the organiser's page."""
+
+from msgspec import Struct
+
+from botbout.records import Level
+from botbout.runners.cluster.board import Board
+from botbout.runners.cluster.queue import install_queue
+from botbout.store import Database
+
+
+class WorkerStatus(Struct, frozen=True):
+    name: str
+    jobs: int  # matches that it can play at a time
+    busy: int
+    sandbox: Level
+    runtimes: list[str]
+    games: list[str]
+
+
+class ClusterStatus(Struct, frozen=True):
+    workers: list[WorkerStatus]
+    coordinators: int
+    queued_jobs: int  # batches that no worker has
+    running_jobs: int
+    matches_left: int
+    matches_per_second: float
+    seconds_left: int | None  # None while nothing moves
+    waiting_for: list[str]  # sentences, when there are matches that no worker is fit for
+
+
+def cluster_status(database: Database) -> ClusterStatus:
+    """It blocks."""
+    install_queue(database)
+    board = Board(database)
+    jobs, progress = board.count_jobs(), board.progress()
+    workers = [
+        WorkerStatus(
+            offer.name,
+            offer.jobs,
+            min(offer.jobs, jobs.get(number, 0)),
+            offer.sandbox,
+            sorted(offer.runtimes),
+            sorted(name for name, _ in offer.games),
+        )
+        for number, offer, expired in board.workers()
+        if not expired
+    ]
+    left = sum(each.matches_left for each in progress)
+    rate = sum(each.matches_per_second for each in progress)
+    return ClusterStatus(
+        workers=workers,
+        coordinators=len(progress),
+        queued_jobs=jobs.pop(None, 0),
+        running_jobs=sum(jobs.values()),
+        matches_left=left,
+        matches_per_second=round(rate, 2),
+        seconds_left=round(left / rate) if rate else None,
+        waiting_for=[sentence for each in progress for sentence in each.waiting_for],
+    )
