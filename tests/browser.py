@@ -3,7 +3,7 @@
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.programs import need
 
@@ -14,6 +14,7 @@ _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 @pytest.fixture(scope="module")
 def browser():
     path = need("chromium")
+    expect.set_options(timeout=60_000)  # only to keep a broken test from hanging
     with sync_playwright() as playwright:
         yield (chromium := playwright.chromium.launch(executable_path=path, args=_QUIET))
         chromium.close()

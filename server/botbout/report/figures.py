@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from botbout.ranking import Record
 from botbout.summaries import Standing
 
-_MOST_TICKS = 4
+_MOST_TICKS = 5
 _SHADES = 7
 
 

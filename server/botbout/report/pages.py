@@ -100,8 +100,7 @@ class _Pages:
         results, survey = self._results, self.survey
 
         def match_link(number: int) -> str | None:
-            has_replay = 0 < number <= MOST_REPLAYS and survey.has_replay[number]
-            return f"{inner}match.html#{number}" if has_replay else None
+            return f"{inner}match.html#{number}" if survey.has_replay(number) else None
 
         page = self._environment.get_template(f"report/{template}").generate(
             results=results,

@@ -1,9 +1,11 @@
 """One pass over a tournament's matches. It writes the replays and gathers what the pages need."""
 
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterator
 from itertools import groupby, permutations
 
-from botbout.errors import HostError
+import msgspec
+
 from botbout.games.api import AnyGame
 from botbout.records import Level, Replay
 from botbout.report.careers import Career
@@ -11,6 +13,7 @@ from botbout.report.folder import Folder
 from botbout.report.matches import MatchData, match_data
 from botbout.report.replay_files import file_number, write_replay_file
 from botbout.store import StoredMatch
+from botbout.store.details import decode_detail
 from botbout.tournament.results import Results
 
 MOST_REPLAYS = 20_000
@@ -32,14 +35,17 @@ class Survey:
         self._places = {entrant: place for place, entrant in enumerate(self.leaders)}
         self.first_meetings: dict[tuple[int, int], int] = {}  # by two leaders' places
         self.sandboxes: set[Level] = set()
-        self.has_replay = bytearray(MOST_REPLAYS + 1)  # by match number
+        self._replayed_numbers = bytearray(MOST_REPLAYS + 1)  # a flag for each
         self.last_replay = 0
         self.left_out = 0  # matches past MOST_REPLAYS
         self.unplayable = 0  # matches whose rounds could not be worked out
 
     def run(self, folder: Folder) -> None:
         for number, matches in groupby(self._noted(), key=lambda match: file_number(match.number)):
-            write_replay_file(folder, number, self._replayed(matches))
+            write_replay_file(folder, number, self._replayed(list(matches)))
+
+    def has_replay(self, match: int) -> bool:
+        return match <= self.last_replay and bool(self._replayed_numbers[match])
 
     def _noted(self) -> Iterator[StoredMatch]:
         """Takes note of every match, and gives those that get a replay."""
@@ -54,12 +60,14 @@ class Survey:
             places = [self._places[each] for each in match.entrants if each in self._places]
             for pair in permutations(places, 2):
                 self.first_meetings.setdefault(pair, match.number)
-            self.has_replay[match.number], self.last_replay = True, match.number
+            self._replayed_numbers[match.number], self.last_replay = True, match.number
             yield match
 
-    def _replayed(self, matches: Iterable[StoredMatch]) -> Iterator[tuple[int, MatchData]]:
+    def _replayed(self, matches: list[StoredMatch]) -> Iterator[tuple[int, MatchData]]:
+        store, tournament = self._results.store, self._results.tournament
+        details = store.details(tournament.id, matches[0].number, matches[-1].number)
         for match in matches:
-            replay, logs = self._detail(match)
+            replay, logs = _replay_and_logs(details[match.number])
             data = match_data(
                 match,
                 replay,
@@ -68,16 +76,17 @@ class Survey:
                 evidence=range(len(match.seats)) if self._logs else (),
                 logs=logs,
                 links=[bot_page(entrant) for entrant in match.entrants],
-                finished=self._results.tournament.finished,
+                finished=tournament.finished,
             )
             self.unplayable += data.play is None
             for seat, move, count in data.play.moves() if data.play else ():
                 self.careers[match.entrants[seat]].add_moves(move, count)
             yield match.number, data
 
-    def _detail(self, match: StoredMatch) -> tuple[Replay | None, list[str]]:
-        try:
-            detail = self._results.store.match(self._results.tournament.id, match.number)[1]
-        except HostError:  # one damaged replay must not cost the whole report
-            return None, []
-        return detail.replay, detail.logs
+
+def _replay_and_logs(stored: bytes) -> tuple[Replay | None, list[str]]:
+    try:
+        detail = decode_detail(stored)
+    except (zlib.error, msgspec.DecodeError):  # one damaged replay must not cost the whole report
+        return None, []
+    return detail.replay, detail.logs

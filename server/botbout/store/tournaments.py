@@ -12,9 +12,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from botbout.errors import HostError, InputError
-from botbout.records import BotRef, Level, MatchReport, MatchResult, Pairing, Replay
+from botbout.records import BotRef, Level, MatchReport, MatchResult, Pairing
 from botbout.settings import Terms
 from botbout.store.database import Database, through_outages
+from botbout.store.details import Detail, decode_detail, encode_detail
 from botbout.store.tables import bundles, matches, tournaments
 from botbout.summaries import Rejection
 
@@ -55,11 +56,6 @@ class StoredMatch(MatchReport, frozen=True):
     deal: int
 
 
-class Detail(Struct, frozen=True):
-    replay: Replay
-    logs: list[str]  # by seat
-
-
 def encode_match(number: int, pairing: Pairing, result: MatchResult) -> dict[str, object]:
     """The `report` and `detail` columns."""
     seats = [replace(seat, log="") for seat in result.seats]
@@ -69,12 +65,8 @@ def encode_match(number: int, pairing: Pairing, result: MatchResult) -> dict[str
     detail = Detail(result.replay, [seat.log for seat in result.seats])
     return {
         "report": msgspec.json.encode(report).decode(),
-        "detail": zlib.compress(msgspec.json.encode(detail)),
+        "detail": encode_detail(detail),
     }
-
-
-def decode_detail(data: bytes) -> Detail:
-    return msgspec.json.decode(zlib.decompress(data), type=Detail)
 
 
 class Store:
@@ -191,3 +183,12 @@ class Store:
             return msgspec.json.decode(row.report, type=StoredMatch), decode_detail(row.detail)
         except (zlib.error, msgspec.DecodeError) as error:
             raise HostError(f"The stored match {number} is damaged: {error}.") from error
+
+    @through_outages
+    def details(self, tournament: int, first: int, last: int) -> dict[int, bytes]:
+        """These matches' replays and logs by number, in one query, for `decode_detail`."""
+        query = sa.select(matches.c.number, matches.c.detail).where(
+            matches.c.tournament_id == tournament, matches.c.number.between(first, last)
+        )
+        with self.database.reading() as connection:
+            return {row.number: row.detail for row in connection.execute(query)}

@@ -36,7 +36,8 @@
       columns: [...seats.map(nameOf), "Winner", "Score", ...(play.has_bonus ? ["Bonus"] : [])],
       cells(at) {
         const round = rounds[at - 1];
-        const cells = [...round.throws, seats[winner(round)]?.bot ?? "Draw", scoreLine(scores[at])];
+        const won = winner(round) < 0 ? "Draw" : nameOf(seats[winner(round)]);
+        const cells = [...round.throws, won, scoreLine(scores[at])];
         return play.has_bonus ? [...cells, round.bonus ? signed(round.bonus) : ""] : cells;
       },
       seat(at, index) {

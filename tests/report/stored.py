@@ -1,0 +1,109 @@
+"""Tournaments stored as a run stores them, but played by functions in this process."""
+
+import base64
+import json
+import random
+import zlib
+from contextlib import ExitStack
+
+from botbout.games.registry import load_game, read_rules
+from botbout.games.replays import score_differences, start_match
+from botbout.records import BotRef, Fault, Forfeit, MatchResult, Played, Replay, SeatResult
+from botbout.report.pages import write_report
+from botbout.seeds import derive
+from botbout.settings import Settings, agree_terms
+from botbout.store import Entrant, Plan, Store, open_database
+from botbout.tournament.course import schedule_for
+from botbout.tournament.results import open_results
+
+
+def at_random(legal, round, chance):
+    """A bot gives a move, or the Fault with which it forfeits."""
+    return chance.choice(legal)
+
+
+def cycling(moves):
+    return lambda legal, round, chance: moves[(round - 1) % len(moves)]
+
+
+def failing(fault, until_then=at_random):
+    def bot(legal, round, chance):
+        return fault if round >= fault.round else until_then(legal, round, chance)
+
+    return bot
+
+
+def play(terms, seed, bots):
+    """The MatchResult of these (name, bot) pairs."""
+    game, chance = load_game(terms.game), random.Random(seed)
+    state = start_match(game, read_rules(game, terms.rules), seed)
+    moves, faults, forfeits = [], {}, []
+    while state.to_move:
+        round = len(moves) + 1
+        replies = {i: bots[i][1](state.legal_moves(i), round, chance) for i in state.to_move}
+        if offences := {i: each for i, each in replies.items() if isinstance(each, Fault)}:
+            faults |= offences
+            forfeits.append(Forfeit(min(each.round for each in offences.values()), tuple(offences)))
+            state.forfeit(tuple(offences))
+        if state.to_move:
+            moves.append([replies[i] for i in state.to_move])
+            state.apply(moves[-1])
+    outcome = state.outcome()
+    rows = zip(bots, outcome.scores, outcome.ranks, score_differences(game, outcome), strict=True)
+    seats = [
+        SeatResult(name, score, rank, faults.get(i), gain, 12.5, 1.5, 20, 9, log=f"LOG-OF-SEAT-{i}")
+        for i, ((name, _), score, rank, gain) in enumerate(rows)
+    ]
+    replay = Replay(game.name, game.version, terms.rules, seed, moves, forfeits)
+    return MatchResult(game.name, seed, len(moves), "full", seats, replay)
+
+
+def store(out, bots, game="rps", rules=None, stop_after=None, **plan):
+    """`bots` maps names to functions, or is a number of random bots."""
+    if isinstance(bots, int):
+        bots = {f"bot{number}": at_random for number in range(bots)}
+    terms = agree_terms(Settings(game=str(game), rules=rules or {}, seed="THE-SEED"))
+    entrants = [Entrant(BotRef(name, ""), "/HOST-PATH/bot.py") for name in bots]
+    plan, players = Plan(terms=terms, entrants=entrants, **plan), list(bots.items())
+    schedule, played = schedule_for(plan), []
+    while len(played) != stop_after and (stage := schedule.next_stage()):
+        for pairing in stage.pairings:
+            if len(played) != stop_after:
+                seed = derive(terms.seed, pairing.deal)
+                result = play(terms, seed, [players[each] for each in pairing.seats])
+                played.append((len(played) + 1, pairing, result))
+                schedule.record(Played.of(len(played), pairing.seats, result))
+    with open_database(out, create=True) as database, ExitStack() as held:
+        tournament = Store(database).add_tournament(plan, held).id
+        if played:
+            Store(database).add_matches(tournament, played)
+        if stop_after is None:
+            Store(database).finish(tournament)
+    return [result for _, _, result in played]
+
+
+def report(out, tournament=None, *, logs=False, game=None):
+    with open_results(out, None, tournament) as results:
+        return write_report(results, out, logs=logs, game=game)
+
+
+def replays(out, tournament=1):
+    """The viewer's data, by match number."""
+    found = {}
+    for path in (out / f"tournament-{tournament}").glob("replays-*.js"):
+        for line in _inflated(path).splitlines():
+            number, data = line.split(" ", 1)
+            found[int(number)] = json.loads(data)
+    return found
+
+
+def everything(out):
+    """All the text that someone with the report could read."""
+    paths = [path for path in out.rglob("*") if path.is_file() and "botbout.db" not in path.name]
+    return "\n".join(
+        _inflated(path) if path.match("replays-*.js") else path.read_text() for path in paths
+    )
+
+
+def _inflated(path):
+    return zlib.decompress(base64.b64decode(path.read_text().split('"')[1])).decode()

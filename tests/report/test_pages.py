@@ -1,0 +1,169 @@
+"""The report in Chromium, opened from disk."""
+
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from botbout.games.registry import load_game
+from botbout.games.replays import Replayer
+from botbout.records import Fault
+from tests.report.stored import at_random, cycling, failing, report, store
+
+CONNECT_FOUR = Path(__file__).parents[2] / "examples" / "connect_four.py"
+
+
+def open_match(page, out, number=1):
+    page.goto(f"{(out / 'tournament-1' / 'match.html').as_uri()}#{number}")
+    page.wait_for_selector("h1")
+
+
+def rows(page, table):
+    script = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent.trim()))"
+    return page.locator(f"{table} tbody tr").evaluate_all(script)
+
+
+@pytest.fixture(scope="module")
+def duel(tmp_path_factory):
+    out = tmp_path_factory.mktemp("duel")
+    store(out, {"ann": cycling("RRDp"), "bob": cycling("RRRS")}, "dynamite", {"target": 30})
+    report(out)
+    return out
+
+
+def test_the_table_reads_without_javascript(browser, duel):
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto((duel / "index.html").as_uri())
+        ann, bob = rows(page, ".league")
+        assert ann[:8] == ["1", "ann", "1", "1", "0", "0", "0", "+21"]
+        assert bob[:8] == ["2", "bob", "1", "0", "0", "1", "0", "−21"]
+        assert [row[1:] for row in rows(page, ".heat")] == [["", "W"], ["L", ""]]
+        bars = [bar.bounding_box() for bar in page.locator(".range").all()]
+        assert bars[1]["x"] < bars[0]["x"] < bars[1]["x"] + bars[1]["width"]
+
+
+def test_links_lead_from_the_table_to_a_bot_and_only_then_load_a_replay(page, duel):
+    loaded = []
+    page.on("request", lambda request: loaded.append(request.url.rpartition("/")[2]))
+    page.goto((duel / "index.html").as_uri())
+    page.locator(".league").get_by_role("link", name="ann").click()
+    expect(page.locator("h1")).to_have_text("ann")
+    mix = [(row[0], row[3]) for row in rows(page, ".mix")]
+    assert mix == [("Rock", "20"), ("Dynamite", "10"), ("Paper", "9")]
+    assert rows(page, ".results") == [["1", "Won", "bob", "30 : 9"]]
+    assert "replays-0.js" not in loaded
+    page.get_by_role("link", name="1", exact=True).click()
+    expect(page.locator("h1")).to_have_text("ann wins")
+    assert "replays-0.js" in loaded
+    assert rows(page, ".history")[:4] == [
+        ["1", "Rock", "Rock", "Draw", "0 : 0", ""],
+        ["2", "Rock", "Rock", "Draw", "0 : 0", "+1"],
+        ["3", "Dynamite", "Rock", "ann", "3 : 0", "+2"],
+        ["4", "Paper", "Scissors", "bob", "3 : 1", ""],
+    ]
+
+
+def test_a_match_is_scrubbed_played_and_paused_by_keyboard(page, duel):
+    page.clock.install(time=0)
+    open_match(page, duel)
+    page.clock.pause_at(3600)
+    position, current = page.locator("output"), page.locator(".history [aria-current]")
+    page.get_by_role("slider").focus()
+    for key in ("Home", "ArrowRight", "ArrowRight"):
+        page.keyboard.press(key)
+    expect(position).to_have_text("Round 3 of 39")
+    expect(page.locator(".seat").first).to_contain_text("Wins 3 (2 from draws)")
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    page.clock.run_for(2500)
+    page.keyboard.press("Space")
+    page.clock.run_for(2500)
+    expect(position).to_have_text("Round 5 of 39")
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(position).to_have_text("Round 4 of 39")
+    page.get_by_role("slider").press("End")
+    row, box = current.bounding_box(), page.locator(".history").bounding_box()
+    assert box["y"] < row["y"] < box["y"] + box["height"]
+
+
+@pytest.mark.parametrize(
+    ("game", "rules"), [("dynamite", {"target": 200}), ("rps", {"rounds": 99})]
+)
+def test_every_running_score_is_the_one_that_the_rules_give(page, tmp_path, game, rules):
+    (played,) = store(tmp_path, 2, game, rules)
+    report(tmp_path)
+    open_match(page, tmp_path)
+    replayer = Replayer(load_game(game), played.replay)
+    scores = ["{} : {}".format(*replayer.state.outcome().scores) for _ in replayer.steps()]
+    assert [row[4] for row in rows(page, ".history")] == scores
+
+
+def test_any_match_opens_by_its_number(page, tmp_path):
+    played = store(tmp_path, 2, rules={"rounds": 2}, repeats=101)
+    report(tmp_path)
+    open_match(page, tmp_path, 100)
+    expect(page.locator("code")).to_have_text(played[99].seed)
+    page.get_by_role("spinbutton").fill("101")
+    page.keyboard.press("Enter")
+    expect(page.locator("code")).to_have_text(played[100].seed)
+    for missing in (102, 999, "nonsense"):
+        page.goto("about:blank")
+        open_match(page, tmp_path, missing)
+        expect(page.locator("h1")).to_have_text("No such match")
+
+
+def test_highest_card_shows_hands_bets_and_tricks_and_plays_on_after_a_forfeit(page, tmp_path):
+    rules = {"deals": 3, "cards_distribution": {0: [0, 5], 1: [1, 2], 2: [3, 4]}}
+    quitter = failing(Fault("memory", 2, ""), cycling([0]))
+    store(tmp_path, {"a": cycling([1]), "b": quitter, "c": cycling([2])}, "highest-card", rules)
+    report(tmp_path)
+    open_match(page, tmp_path)
+    first, second, _ = rows(page, ".history")
+    assert first[1:4] == ["Bet 1, took 1 (−5)5 0", "Bet 0, took 0 (−5)2 1", "Bet 2, took 1 (+2)4 3"]
+    assert (second[2], second[4]) == ("No bet, took 0 (+4)2 1", "−10 : −1 : 4")
+    expect(page.locator(".seat0 .hand span")).to_have_text(["5", "0"])
+    expect(page.locator(".notice")).to_contain_text("b forfeits in round 2")
+    expect(page.locator(".notice")).to_contain_text("The limit is 512 MiB")
+
+
+def test_a_plug_in_shows_its_moves_and_what_the_mover_saw(page, tmp_path):
+    store(tmp_path, {"left": cycling([0]), "right": cycling([3])}, CONNECT_FOUR)
+    report(tmp_path)
+    open_match(page, tmp_path)
+    assert rows(page, ".history")[-2:] == [["6", "", "3", "0 : 0"], ["7", "0", "", "1 : 0"]]
+    expect(page.locator(".seat0 pre")).to_have_text('{"columns":[[0,0,0],[],[],[1,1,1],[],[],[]]}')
+
+
+def test_a_bracket_follows_its_winners_to_the_final(page, tmp_path):
+    bots = {"rock": cycling("R"), "paper": cycling("P"), "scissors": cycling("S")}
+    store(tmp_path, bots, rules={"rounds": 2}, format="knockout")
+    page.goto(report(tmp_path).front_page.as_uri())
+    expect(page.locator(".bracket h3")).to_have_text(["Semi-finals", "Final"])
+    expect(page.locator(".won .name")).to_have_text(["rock", "scissors", "rock"])
+    page.locator(".how a").last.click()
+    expect(page.locator("h1")).to_have_text("rock wins")
+
+
+def test_hostile_names_and_logs_stay_text_and_fit_a_phone(page, tmp_path):
+    markup = "</script><img src=x onerror=alert(1)>"
+    fault = Fault("crash", 2, markup, reply=markup, stderr=markup + "W" * 300)
+    bots = {markup: failing(fault), "W" * 100: at_random}
+    store(tmp_path, bots, rules={"rounds": 3}, format="swiss")
+    report(tmp_path, logs=True)
+    page.set_viewport_size({"width": 360, "height": 640})
+    for name in ("index.html", "bot-1.html", "bot-2.html", "match.html"):
+        page.goto((tmp_path / "tournament-1" / name).as_uri())
+        expect(page.locator("main")).to_contain_text(markup)
+        assert page.locator("img").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, name
+
+
+def test_the_page_follows_the_readers_colour_scheme(page, duel):
+    page.goto((duel / "index.html").as_uri())
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        assert (int(re.findall(r"\d+", colour)[0]) > 128) == (scheme == "light")
