@@ -94,7 +94,7 @@ def test_a_deal_is_not_published_before_all_its_rotations_are_played(here):
     whole = botbout_json("run", *bots, "--game", "highest-card", "--repeats", 2)
     with sqlite3.connect("results/botbout.db") as database:
         database.executescript(
-            "DELETE FROM matches WHERE number = 5; UPDATE tournaments SET finished = 0"
+            "DELETE FROM matches WHERE number = 5;UPDATE tournaments SET finished = 0"
         )
     database.close()
     partial = botbout("export", "--json").stdout
@@ -146,7 +146,7 @@ def test_names_stay_plain_text(here):
 
 
 def test_a_forfeit_gives_the_command_that_plays_it_again(here):
-    turn = "import random; move = 'X' if random.Random(start['entropy'] + str(round)).random() < 0.1 else 'R'"
+    turn = "move = 'X' if round == 1 + start['seed'] % 400 else 'R'"
     python_bot(here / "my bots/it's risky.py", turn)
     shell_bot(here / "my bots/rock.sh")
     (match,) = botbout_json("run", "my bots", "--rule", "max_draws=500", "--move-ms", 900)[
@@ -179,7 +179,8 @@ def test_match_prints_the_contracts_json_and_stores_nothing(here):
 
 
 def test_a_file_gives_the_settings_and_a_flag_beats_it(here):
-    text = 'bots = "../bots"\r\nout = "kept"\r\ngame = "rps"\r\nseed = 7\r\nrepeats = 2\r\n[rules]\r\nrounds = 4'
+    text = 'bots = "../bots"\r\nout = "kept"\r\ngame = "rps"\r\nseed = 7\r\nrepeats = 2\r\n'
+    text += "[rules]\r\nrounds = 4"
     write(here / "class/tournament.toml", "").write_bytes(text.encode("utf-8-sig"))
     league = botbout_json("run", "class/tournament.toml", "--repeats", 1)
     assert ([match["rounds"] for match in league["matches"]], league["seed"]) == ([4, 4, 4], "7")

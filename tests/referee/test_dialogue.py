@@ -57,7 +57,8 @@ def test_the_dialogue_is_the_contracts(tmp_path, paper):
 
 
 def test_end_reaches_the_bot_and_then_its_stdin_closes(tmp_path, paper):
-    record = f"""while read -r l; do last=$l; echo '{{"move":"R"}}'; done; echo "$last" >{tmp_path}/end"""
+    record = f"""while read -r l; do echo "$l" >{tmp_path}/last; echo '{{"move":"R"}}'; done
+        mv {tmp_path}/last {tmp_path}/end"""
     play(write(tmp_path / "bot.sh", record), paper, rules=SHORT, sandbox="none")
     assert json.loads((tmp_path / "end").read_text())["scores"] == [0, 5]
 

@@ -1,0 +1,15 @@
+"""Runs the benchmarks: `python -m benchmarks [NAME...]`. Let nothing else run beside them."""
+
+import sys
+from importlib import import_module
+
+USUAL = ("long_match", "league", "growth", "adapter", "champion", "large_field")
+ON_REQUEST = ("cluster", "site_load", "calibration")
+
+if __name__ == "__main__":
+    names = sys.argv[1:] or USUAL
+    if unknown := set(names) - {*USUAL, *ON_REQUEST}:
+        sys.exit(f"No benchmark {unknown.pop()!r}. Choose from: {', '.join(USUAL + ON_REQUEST)}.")
+    for name in names:
+        print(f"\n== {name}", flush=True)
+        import_module(f"benchmarks.{name}").main()

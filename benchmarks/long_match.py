@@ -1,0 +1,43 @@
+"""One 100,000-round rps match of two C bots, beside a bare C referee."""
+
+import json
+import subprocess
+import sys
+import time
+from statistics import median
+
+import botbout
+from benchmarks.measuring import PROGRAMS, in_turn, scratch, verdict
+
+ROUNDS = 100_000
+
+
+def main() -> None:
+    with scratch() as folder:
+        for name in ("rock", "bare_referee"):
+            subprocess.run(["cc", "-O2", "-o", folder / name, PROGRAMS / f"{name}.c"], check=True)
+        rock = str(folder / "rock")
+
+        def bare() -> float:
+            return float(subprocess.check_output([folder / "bare_referee", rock, str(ROUNDS)]))
+
+        def match() -> float:
+            began = time.perf_counter()
+            played = botbout.play_match([rock, rock], game="rps", rules={"rounds": ROUNDS})
+            return played.rounds / (time.perf_counter() - began)
+
+        def command() -> float:
+            words = ["match", rock, rock, "--game", "rps", "--rule", f"rounds={ROUNDS}", "--json"]
+            began = time.perf_counter()
+            played = json.loads(subprocess.check_output([sys.executable, "-m", "botbout", *words]))
+            return int(played["rounds"]) / (time.perf_counter() - began)
+
+        limit, ours, whole = map(median, in_turn([bare, match, command], 7))
+    print(f"bare C referee: {limit:,.0f} rounds a second")
+    print(f"botbout.play_match, sandboxes' start included: {ours:,.0f}")
+    print(f"botbout match, Python's start included too: {whole:,.0f} ({whole / limit:.2f})")
+    verdict("play_match to bare", ours / limit, least=0.5)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+/* The cost of the pipes alone: bare_referee BOT ROUNDS prints its rounds a second.
+   No sandbox, clock, parsing or rules; all three processes on one core. */
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec + time.tv_nsec / 1e9;
+}
+
+int main(int argc, char **argv) {
+    cpu_set_t core;
+    CPU_ZERO(&core);
+    CPU_SET(sched_getcpu(), &core);
+    if (argc != 3 || sched_setaffinity(0, sizeof core, &core)) return 1;
+
+    int questions[2][2], replies[2][2], rounds = atoi(argv[2]);
+    for (int seat = 0; seat < 2; seat++) {
+        if (pipe2(questions[seat], O_CLOEXEC) || pipe2(replies[seat], O_CLOEXEC)) return 1;
+        if (fork() == 0) {
+            dup2(questions[seat][0], 0);
+            dup2(replies[seat][1], 1);
+            return execl(argv[1], argv[1], NULL);
+        }
+        close(replies[seat][1]);
+    }
+
+    char line[256];
+    double began = now();
+    for (int round = 1; round <= rounds; round++) {
+        for (int seat = 0; seat < 2; seat++) {
+            int size = sprintf(line,
+                "{\"type\":\"turn\",\"round\":%d,\"time_left_ms\":30000,\"view\":{\"my_last\":\"R\","
+                "\"opponent_last\":\"R\",\"my_score\":0,\"opponent_score\":0}}\n", round);
+            if (write(questions[seat][1], line, size) != size) return 1;
+            if (read(replies[seat][0], line, sizeof line) <= 0) return 1;
+        }
+    }
+    printf("%f\n", rounds / (now() - began));
+}
