@@ -52,8 +52,10 @@ def _parse(path: Path) -> dict[str, Any]:
         text = decode(path.read_bytes())
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from None
+    if not text.strip():
+        raise InputError(f'{path} is empty. Begin it with a line such as bots = "folder".')
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))  # pasted from a web page
     except tomllib.TOMLDecodeError as error:
         advice = 'Each line is key = value, and text needs straight quotes: game = "rps".'
         place = re.search(r"at line (\d+)", str(error))

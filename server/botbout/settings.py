@@ -8,8 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from botbout.errors import InputError
-from botbout.games.api import AnyGame
-from botbout.games.registry import load_game, read_rules, rules_as_data
+from botbout.games.registry import BUILT_IN, load_game, read_rules, rules_as_data
 from botbout.games.replays import blaming
 from botbout.records import Level, Limits
 from botbout.seeds import new_seed
@@ -72,16 +71,19 @@ def read_settings(given: Mapping[str, Any]) -> Settings:
 
 def game_reference(game: str) -> str:
     """A reference that holds in any working folder."""
-    return str(Path(game).expanduser().absolute()) if game.lower().endswith(".py") else game
+    if game.lower().endswith(".py"):
+        return str(Path(game).expanduser().absolute())
+    return game.lower() if game.lower() in BUILT_IN else game
 
 
 def agree_terms(settings: Settings) -> Terms:
-    game: AnyGame = load_game(settings.game)
+    reference = game_reference(settings.game)
+    game = load_game(reference)
     rules = read_rules(game, settings.rules)
     with blaming(game.name):
         seats = game.seats(rules)
     return Terms(
-        game_reference(settings.game),
+        reference,
         game.name,
         game.version,
         seats,

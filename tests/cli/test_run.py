@@ -179,7 +179,7 @@ def test_match_prints_the_contracts_json_and_stores_nothing(here):
 
 
 def test_a_file_gives_the_settings_and_a_flag_beats_it(here):
-    text = 'bots = "../bots"\r\nout = "kept"\r\ngame = "rps"\r\nseed = 7\r\nrepeats = 2\r\n'
+    text = 'bots = "../bots"\r\nout = "kept"\r\ngame = "RPS"\r\nseed =\xa07\r\nrepeats = 2\r\n'
     text += "[rules]\r\nrounds = 4"
     write(here / "class/tournament.toml", "").write_bytes(text.encode("utf-8-sig"))
     league = botbout_json("run", "class/tournament.toml", "--repeats", 1)

@@ -32,6 +32,7 @@ FILES = {
     'repeats = "two"': "repeats = 'two' is wrong",
     "repeats = 0": "repeats can't be 0",
     "repeats = true": "repeats = True is wrong",
+    "": "is empty",
     "game = rps": "line 1",
     'bots = "C:\\Users\\bots"': "Write paths with /",
     '[rules]\nbots = "bots"': "Move it above",

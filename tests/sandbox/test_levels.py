@@ -84,6 +84,11 @@ def test_a_private_folder_among_the_systems_is_cut_out():
     assert not any(Path("/usr/share/results").is_relative_to(path) for path in shown)
 
 
+def test_an_application_in_usr_src_is_hidden_whole():
+    shown = visible.system_paths([Path("/usr/src/app/results")])
+    assert [path for path in shown if path == "/usr" or path.startswith("/usr/src")] == []
+
+
 def test_claims_spread_over_the_cores_and_never_share_a_uid():
     cores = os.sched_getaffinity(0)
     with ExitStack() as stack:

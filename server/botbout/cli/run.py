@@ -101,4 +101,8 @@ def _play(given: dict[str, Any]) -> None:
                 stdout.flush()
                 notify(f"Seed {results.public_seed}. Wrote {' and '.join(map(str, written))}.")
 
-    run_quietly(play)
+    try:
+        run_quietly(play)
+    except* KeyboardInterrupt:
+        notify("The finished matches are stored. Add --resume to go on.")
+        raise

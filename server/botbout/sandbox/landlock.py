@@ -35,6 +35,8 @@ _MUST_OPEN = ("/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf")
 def set_up(site: Site) -> None:
     from botbout.sandbox.seccomp import write_filter  # workers never need libseccomp
 
+    if os.geteuid() == 0:
+        os.chmod(site.workspace, 0o711)  # bots have other uids; they may pass through, but not list
     signals = _version() >= _FIRST_WITH_SCOPES or os.geteuid() == 0
     for building in (False, True):
         write_filter(site.filter_file(building), locks=building, host_files=True, signals=signals)

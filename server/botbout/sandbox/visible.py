@@ -12,6 +12,9 @@ DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 
 def system_paths(private: Sequence[Path]) -> list[str]:
     """The system's programs and libraries, less any private path that lies among them."""
+    # Containers keep an application in /usr/src, and its other files are no more for bots.
+    if any(secret.is_relative_to("/usr/src") for secret in private):
+        private = [*private, Path("/usr/src")]
     found = [path for pattern in _SYSTEM + _NEEDED_BY_RUNTIMES for path in Path("/").glob(pattern)]
     return [str(part) for path in found for part in _without(path, private)]
 

@@ -28,8 +28,6 @@ def open_workspace() -> Iterator[Path]:
         _lock(folder, stack, wait=True)
         stack.callback(remove_tree, folder)
         (folder / _LOCKED).touch()
-        if os.geteuid() == 0:
-            folder.chmod(0o711)  # bots have other uids; they may pass through, but not list
         yield folder
 
 

@@ -14,7 +14,7 @@ from botbout.lineup import admit, league_paths, locate
 from botbout.records import BotRef
 from botbout.runners import Vetter
 from botbout.runners.arena import Notify
-from botbout.settings import Settings, Terms, agree_terms, read_settings
+from botbout.settings import Settings, Terms, agree_terms, game_reference, read_settings
 from botbout.store import Entrant, Plan, Store
 from botbout.summaries import Rejection
 from botbout.text import one_line
@@ -85,7 +85,7 @@ def check_resumable(plan: Plan, given: Mapping[str, Any]) -> None:
     rules = terms.rules | given.get("rules", {})
     asked = agree_terms(read_settings({**stored, **given, "game": terms.game, "rules": rules}))
     now = {**given, "seed": asked.seed, "rules": asked.rules}
-    now["game"] = load_game(given.get("game", terms.game)).name
+    now["game"] = load_game(game_reference(given.get("game", terms.game))).name
     for key, value in (stored | {"game": terms.game_name, "rules": terms.rules}).items():
         if now.get(key, value) != value:
             raise InputError(
