@@ -52,6 +52,7 @@ test-programs:
 .venv/.core .venv/.web .venv/.all: .venv/.made pyproject.toml constraints.txt
 	@echo "Installing botbout in .venv"
 	@$(PIP) --editable '.$(EXTRAS)'
+	@$(BIN)/python -m compileall -qq protocol server || true
 	@touch $@ .venv/.core
 .venv/.web: EXTRAS := [web]
 .venv/.all: EXTRAS := [web,cluster,dev]
