@@ -21,6 +21,8 @@ _COMMANDS = (
     "report",
     "export",
     "simulate",
+    "serve",
+    "submit",
     "worker",
     "status",
     "copy",

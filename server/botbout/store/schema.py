@@ -5,7 +5,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from botbout.errors import InputError
-from botbout.store import cluster_tables  # noqa: F401 (it adds its tables to `metadata`)
+from botbout.store import cluster_tables, site_tables  # noqa: F401 (they add to `metadata`)
 from botbout.store.tables import REVISION, metadata
 
 _MIGRATIONS = Path(__file__).parent / "migrations"

@@ -1,0 +1,113 @@
+"""`botbout serve`."""
+
+import re
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from botbout.cli.flags import Switch, database_url, given_settings
+from botbout.cli.terminal import run_quietly, say
+from botbout.errors import InputError
+from botbout.records import Level
+
+
+def serve(
+    *,
+    data: Path = Path("site-data"),
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    url: str | None = None,
+    game: list[str] | None = None,
+    sandbox: Level | None = None,
+    runtime: list[str] | None = None,
+    jobs: int | None = None,
+    max_upload_mb: int = 10,
+    database: str | None = None,
+    cluster: Switch = False,
+    new_link: Switch = False,
+) -> None:
+    """Host contests on a web site.
+
+    Parameters
+    ----------
+    data
+        The folder for the site's database.
+    host
+        The address to listen on. 0.0.0.0 lets other machines in.
+    port
+        The port to listen on. 0 takes any free one.
+    url
+        The site's public address, such as https://bots.example.org, when it is behind a proxy.
+    game
+        A plug-in's name or a .py file, to offer beside the built-in games. May be repeated.
+    sandbox
+        By default full or namespaces. A weaker level is used only if it is named here.
+    runtime
+        NAME=PATH of an interpreter or compiler, such as python=venv/bin/python. May be repeated.
+    jobs
+        Matches at a time. By default, one for each usable core.
+    max_upload_mb
+        The largest upload, in MiB.
+    database
+        A postgresql:// URL, in place of the SQLite file in --data. Or set BOTBOUT_DATABASE.
+    cluster
+        Send the ladder's and the finals' matches to the workers of that database.
+    new_link
+        Print a new sign-in link for the organiser, and exit. The old one stops working.
+    """
+    from botbout.settings import read_settings
+    from botbout.web import organiser
+    from botbout.web.options import Options
+
+    settings = read_settings(given_settings(None, runtime=runtime, jobs=jobs))
+    options = Options(
+        data=str(data),
+        database=database_url(database),
+        host=host,
+        port=_within("--port", port, 0, 65_535),
+        url=url and _public_url(url),
+        games=_games(game or []),
+        sandbox=sandbox,
+        runtimes=settings.runtimes,
+        jobs=settings.jobs,
+        cluster=cluster,
+        max_upload_mb=_within("--max-upload-mb", max_upload_mb, 1, 50),
+    )
+    if cluster and not options.database:
+        raise InputError("--cluster needs a PostgreSQL database. Give its URL with --database.")
+    if new_link:
+        return say(organiser.new_link(options))
+    if not all(map(find_spec, ("fastapi", "hypercorn", "python_multipart"))):
+        raise InputError("The site needs the web extra: pip install 'botbout[web]'.")
+    from botbout.web.serving import serve_site
+
+    stdout = sys.stdout
+    return run_quietly(
+        lambda: serve_site(options, lambda line: print(line, file=stdout, flush=True))
+    )
+
+
+def _within(flag: str, value: int, least: int, most: int) -> int:
+    if not least <= value <= most:
+        raise InputError(f"{flag} must be from {least} to {most}, not {value}.")
+    return value
+
+
+def _public_url(url: str) -> str:
+    if not re.fullmatch(r"https?://[\w.:\[\]-]+/?", url, re.ASCII | re.IGNORECASE):
+        raise InputError(
+            f"--url takes an address with no path, such as https://bots.example.org, not {url!r}."
+        )
+    return url.rstrip("/").lower()
+
+
+def _games(plug_ins: list[str]) -> dict[str, str]:
+    from botbout.games.registry import BUILT_IN, load_game
+    from botbout.settings import game_reference
+
+    games = {name: name for name in BUILT_IN}
+    for reference in map(game_reference, plug_ins):
+        name = load_game(reference).name
+        if games.setdefault(name, reference) != reference:
+            raise InputError(f"Two games are named {name!r}. Rename one, or leave it out.")
+    return games

@@ -1,0 +1,97 @@
+"""The queries on contests."""
+
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+import sqlalchemy as sa
+
+from botbout.settings import Terms
+from botbout.store.site_tables import contests
+from botbout.store.tables import tournaments
+from botbout.store.tournaments import Plan
+
+State = Literal["open", "frozen", "final", "finished"]
+
+_CONTESTS = sa.select(contests, tournaments.c.finished).outerjoin(tournaments)
+
+
+class Contest(NamedTuple):
+    id: int
+    name: str
+    description: str
+    terms: Terms  # with no seed
+    public_rules: dict[str, Any]
+    format: str
+    repeats: int
+    deadline: datetime | None
+    state: State
+    final_id: int | None
+    finalists: list[int]
+    problem: str
+    changes: int
+
+
+def add(
+    connection: sa.Connection, terms: Terms, public_rules: dict[str, Any], **columns: object
+) -> int:
+    insert = contests.insert().values(
+        terms=msgspec.json.encode(msgspec.structs.replace(terms, seed="")).decode(),
+        public_rules=msgspec.json.encode(public_rules).decode(),
+        frozen=False,
+        finalists="[]",
+        problem="",
+        changes=0,
+        **columns,
+    )
+    return int(connection.execute(insert.returning(contests.c.id)).scalar_one())
+
+
+def change(connection: sa.Connection, contest: int, **columns: object) -> None:
+    """Begin every write to a contest with this. It tells the live pages, and the row's lock makes
+    the contest's writers take turns, which the limits and the freeze rely on.
+    """
+    update = contests.update().where(contests.c.id == contest)
+    connection.execute(update.values(changes=contests.c.changes + 1, **columns))
+
+
+def add_final(connection: sa.Connection, contest: int, plan: Plan, finalists: list[int]) -> None:
+    """An ordinary tournament, stored in the same transaction as the contest's hold on it."""
+    text = msgspec.json.encode(plan).decode()
+    insert = tournaments.insert().values(created_at=datetime.now(UTC), plan=text, finished=False)
+    final = connection.execute(insert.returning(tournaments.c.id)).scalar_one()
+    listed = msgspec.json.encode(finalists).decode()
+    change(connection, contest, frozen=True, final_id=final, finalists=listed)
+
+
+def find(connection: sa.Connection, contest: int) -> Contest | None:
+    row = connection.execute(_CONTESTS.where(contests.c.id == contest)).first()
+    return _contest(row) if row else None
+
+
+def every(connection: sa.Connection) -> list[Contest]:
+    """Newest first."""
+    return [_contest(row) for row in connection.execute(_CONTESTS.order_by(contests.c.id.desc()))]
+
+
+def _contest(row: Any) -> Contest:
+    state: State = "open"
+    if row.final_id is not None:
+        state = "finished" if row.finished else "final"
+    elif row.frozen or (row.deadline and row.deadline <= datetime.now(UTC)):
+        state = "frozen"
+    return Contest(
+        row.id,
+        row.name,
+        row.description,
+        msgspec.json.decode(row.terms, type=Terms),
+        msgspec.json.decode(row.public_rules),
+        row.format,
+        row.repeats,
+        row.deadline,
+        state,
+        row.final_id,
+        msgspec.json.decode(row.finalists),
+        row.problem,
+        row.changes,
+    )

@@ -1,0 +1,65 @@
+"""The queries on a contest's people and house bots."""
+
+import unicodedata
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from botbout.store.site_tables import entrants
+
+
+class Entrant(NamedTuple):
+    id: int
+    contest_id: int
+    name: str
+    email: str
+    house: bool
+    disqualified: bool
+
+
+_ENTRANTS = sa.select(*(entrants.c[name] for name in Entrant._fields))
+
+
+def name_key(name: str) -> str:
+    """The same for names that differ only in case, spacing or invisible characters."""
+    plain = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(each for each in plain if unicodedata.category(each) not in ("Cf", "Zs"))
+
+
+def add(connection: sa.Connection, contest: int, name: str, email: str, *, house: bool) -> Entrant:
+    insert = entrants.insert().values(
+        contest_id=contest,
+        name=name,
+        name_key=name_key(name),
+        email=email,
+        house=house,
+        disqualified=False,
+    )
+    number = connection.execute(insert.returning(entrants.c.id)).scalar_one()
+    return Entrant(number, contest, name, email, house, False)
+
+
+def find(connection: sa.Connection, entrant: int) -> Entrant | None:
+    row = connection.execute(_ENTRANTS.where(entrants.c.id == entrant)).first()
+    return Entrant(*row) if row else None
+
+
+def named(connection: sa.Connection, contest: int, name: str) -> Entrant | None:
+    query = _ENTRANTS.where(entrants.c.contest_id == contest, entrants.c.name_key == name_key(name))
+    row = connection.execute(query).first()
+    return Entrant(*row) if row else None
+
+
+def of_contest(connection: sa.Connection, contest: int) -> list[Entrant]:
+    query = _ENTRANTS.where(entrants.c.contest_id == contest).order_by(entrants.c.id)
+    return [Entrant(*row) for row in connection.execute(query)]
+
+
+def count(connection: sa.Connection, contest: int) -> int:
+    query = sa.select(sa.func.count()).where(entrants.c.contest_id == contest)
+    return connection.execute(query).scalar_one()
+
+
+def set_disqualified(connection: sa.Connection, entrant: int, disqualified: bool) -> None:
+    update = entrants.update().where(entrants.c.id == entrant)
+    connection.execute(update.values(disqualified=disqualified))

@@ -1,0 +1,122 @@
+"""The contest site's part of the schema."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    String,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
+
+from botbout.store.tables import metadata
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC. SQLite forgets time zones."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+contests = Table(
+    "contests",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("description", Text, nullable=False),
+    Column("terms", Text, nullable=False),  # Terms with no seed, as JSON
+    Column("public_rules", Text, nullable=False),  # JSON
+    Column("format", String(16), nullable=False),
+    Column("repeats", Integer, nullable=False),
+    Column("deadline", Moment),
+    Column("frozen", Boolean, nullable=False),
+    Column("final_id", ForeignKey("tournaments.id")),
+    Column("finalists", Text, nullable=False),  # entrants' ids in the final's order, as JSON
+    Column("problem", Text, nullable=False),  # the engine's failure that is still being retried
+    Column("changes", Integer, nullable=False),  # goes up with every write to the contest
+)
+
+entrants = Table(
+    "entrants",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("contest_id", ForeignKey("contests.id"), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("name_key", Text, nullable=False),
+    Column("email", Text, nullable=False),
+    Column("house", Boolean, nullable=False),
+    Column("disqualified", Boolean, nullable=False),
+    UniqueConstraint("contest_id", "name_key", name="entrants_name"),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("digest", String(64), primary_key=True),
+    Column("role", String(16), nullable=False),
+    Column("subject", Integer, nullable=False),
+    Column("session", Boolean, nullable=False),  # a browser's, not a link's
+    Column("created_at", Moment, nullable=False),
+    Index("tokens_holder", "role", "subject"),
+)
+
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("entrant_id", ForeignKey("entrants.id"), nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("filename", Text, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("state", String(16), nullable=False),
+    Column("digest", String(64)),  # of its bundle, once it has been packed
+    Column("steps", Text, nullable=False),  # the check's, as JSON
+    Column("data", LargeBinary, nullable=False),  # as it was sent
+    UniqueConstraint("entrant_id", "version", name="uploads_version"),
+    Index("uploads_state", "state", "entrant_id"),
+)
+
+# The ladder's matches and practice matches. A final is an ordinary tournament.
+bouts = Table(
+    "bouts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("contest_id", ForeignKey("contests.id"), nullable=False),
+    Column("owner_id", ForeignKey("entrants.id")),  # who practises; null on the ladder
+    Column("queued", Boolean, nullable=False),
+    Column("report", Text),  # as in `matches`
+    Column("detail", LargeBinary),
+    Index("bouts_owner", "contest_id", "owner_id"),
+    Index("bouts_queued", "queued"),
+)
+
+bout_seats = Table(
+    "bout_seats",
+    metadata,
+    Column("bout_id", ForeignKey("bouts.id", ondelete="CASCADE"), primary_key=True),
+    Column("seat", Integer, primary_key=True),
+    Column("upload_id", ForeignKey("uploads.id"), nullable=False),
+    # Copied from a ladder match's report, so that ratings need not decode them all.
+    Column("rank", Integer),
+    Column("difference", Double),
+    Column("forfeited", Boolean),
+    Index("bout_seats_upload", "upload_id"),
+)

@@ -1,0 +1,226 @@
+"""The JSON API. Its routes only name a call of the service, which checks the permissions."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+from fastapi import APIRouter, Depends, UploadFile
+from fastapi.responses import Response, StreamingResponse
+from fastapi.security import HTTPBearer
+
+from botbout.web import models
+from botbout.web.downloads import attachment, csv_bytes, download
+from botbout.web.live import EventStream, Topic
+from botbout.web.options import MIB
+from botbout.web.parameters import Before, Id, OnlyEntrant, Visitor
+from botbout.web.service import boards, contests, entries, matches, people, status
+from botbout.web.service.access import LARGEST_ID
+
+router = APIRouter(
+    prefix="/api",
+    dependencies=[Depends(HTTPBearer(auto_error=False))],  # for OpenAPI; the gate reads the token
+    responses={"4XX": {"model": models.Problem, "description": "Why it was refused."}},
+)
+
+
+@router.get("/me")
+def get_me(visit: Visitor) -> models.Me:
+    return people.me(visit)
+
+
+@router.get("/status")
+def get_status(visit: Visitor) -> models.Status:
+    return status.status(visit)
+
+
+@router.get("/games")
+def list_games(visit: Visitor) -> list[models.Game]:
+    return contests.games(visit)
+
+
+@router.get("/contests")
+def list_contests(visit: Visitor) -> list[models.Contest]:
+    return contests.every(visit)
+
+
+@router.post("/contests", status_code=201)
+def create_contest(visit: Visitor, new: models.NewContest) -> models.Contest:
+    return contests.create(visit, new)
+
+
+@router.get("/contests/{contest}")
+def get_contest(visit: Visitor, contest: Id) -> models.Contest:
+    return contests.get(visit, contest)
+
+
+@router.patch("/contests/{contest}")
+def change_contest(visit: Visitor, contest: Id, change: models.ContestChange) -> models.Contest:
+    return contests.change(visit, contest, change)
+
+
+@router.post("/contests/{contest}/final", status_code=202)
+def start_final(visit: Visitor, contest: Id, new: models.NewFinal | None = None) -> models.Contest:
+    return contests.start_final(visit, contest, new or models.NewFinal())
+
+
+@router.get("/contests/{contest}/starter", response_class=Response)
+def download_starter(visit: Visitor, contest: Id, language: str = "python") -> Response:
+    filename, text = contests.starter_file(visit, contest, language)
+    return download(filename, text.encode())
+
+
+@router.post("/contests/{contest}/link", status_code=201)
+def replace_join_link(visit: Visitor, contest: Id) -> models.Link:
+    return people.new_join_link(visit, contest)
+
+
+@router.delete("/contests/{contest}/link", status_code=204)
+def revoke_join_link(visit: Visitor, contest: Id) -> None:
+    people.revoke_join_link(visit, contest)
+
+
+@router.get("/contests/{contest}/entrants")
+def list_entrants(visit: Visitor, contest: Id) -> list[models.Entrant]:
+    return people.of_contest(visit, contest)
+
+
+@router.post("/contests/{contest}/entrants", status_code=201)
+def add_entrant(visit: Visitor, contest: Id, new: models.NewEntrant) -> models.Invitation:
+    """With the organiser's token, or the token of the contest's join link."""
+    return people.enter(visit, contest, new)
+
+
+@router.post("/contests/{contest}/roster", status_code=201)
+def add_roster(visit: Visitor, contest: Id, file: UploadFile) -> list[models.Invitation]:
+    return people.invite_roster(visit, contest, file.file.read())
+
+
+@router.post("/contests/{contest}/house-bots", status_code=202)
+def upload_house_bot(visit: Visitor, contest: Id, file: UploadFile) -> models.Upload:
+    """It is named after the file. The same name again makes a new version."""
+    return entries.add_house_bot(visit, contest, file.filename or "", file.file.read())
+
+
+@router.post("/contests/{contest}/sample-bots", status_code=202)
+def add_sample_bot(visit: Visitor, contest: Id, new: models.NewSampleBot) -> models.Upload:
+    """Makes one of the game's samples a house bot."""
+    return entries.add_sample(visit, contest, new)
+
+
+@router.get("/contests/{contest}/entries.zip", response_class=Response)
+def download_entries(visit: Visitor, contest: Id) -> Response:
+    with ExitStack() as unless_sent:
+        file = unless_sent.enter_context(tempfile.TemporaryFile())
+        entries.write_archive(visit, contest, file)
+        sending = unless_sent.pop_all()
+
+    def pieces() -> Iterator[bytes]:
+        with sending:
+            file.seek(0)
+            while piece := file.read(MIB):
+                yield piece
+
+    headers = attachment(f"contest-{contest}-entries.zip")
+    return StreamingResponse(pieces(), media_type="application/zip", headers=headers)
+
+
+@router.get("/contests/{contest}/standings")
+def get_standings(
+    visit: Visitor, contest: Id, stage: models.RankedStage | None = None
+) -> models.Standings:
+    """By default the final's once it has begun, and the ladder's until then."""
+    return boards.board(visit, contest, stage).shown
+
+
+@router.get("/contests/{contest}/standings.csv", response_class=Response)
+def download_standings(
+    visit: Visitor, contest: Id, stage: models.RankedStage | None = None
+) -> Response:
+    shown = boards.board(visit, contest, stage).shown
+    columns = [name for name in models.Standing.model_fields if name != "entrant"] + ["entrant"]
+    rows = [row.model_dump(exclude_none=True) for row in shown.standings]
+    columns = [name for name in columns if not rows or name in rows[0]]
+    data = csv_bytes(columns, ([row[name] for name in columns] for row in rows))
+    return download(f"contest-{contest}-{shown.stage}.csv", data, "text/csv")
+
+
+@router.get("/contests/{contest}/standings/events", response_class=EventStream)
+def watch_standings(
+    visit: Visitor, contest: Id, stage: models.RankedStage | None = None
+) -> Response:
+    """A `standings` event with the JSON of the standings, at once and whenever they change."""
+    boards.board(visit, contest, stage)
+    return EventStream(visit, Topic(contest, stage, _as_json))
+
+
+@router.get("/contests/{contest}/{stage}/matches")
+def list_matches(
+    visit: Visitor,
+    contest: Id,
+    stage: models.Stage,
+    entrant: OnlyEntrant = None,
+    before: Before = LARGEST_ID,
+) -> list[models.Match]:
+    """Up to 50, newest first."""
+    return matches.newest(visit, contest, stage, entrant=entrant, before=before)
+
+
+@router.get("/contests/{contest}/{stage}/matches/{match}")
+def get_match(visit: Visitor, contest: Id, stage: models.Stage, match: Id) -> models.Match:
+    return matches.get(visit, contest, stage, match)
+
+
+@router.get("/contests/{contest}/{stage}/matches/{match}/replay")
+def get_replay(visit: Visitor, contest: Id, stage: models.Stage, match: Id) -> models.Replay:
+    return matches.replay(visit, contest, stage, match)
+
+
+@router.get("/entrants/{entrant}")
+def get_entrant(visit: Visitor, entrant: Id) -> models.Entrant:
+    return people.get(visit, entrant)
+
+
+@router.patch("/entrants/{entrant}")
+def change_entrant(visit: Visitor, entrant: Id, change: models.EntrantChange) -> models.Entrant:
+    return people.change(visit, entrant, change)
+
+
+@router.post("/entrants/{entrant}/link", status_code=201)
+def replace_link(visit: Visitor, entrant: Id) -> models.Link:
+    """The old link stops working, and its browsers are signed out."""
+    return people.new_link(visit, entrant)
+
+
+@router.delete("/entrants/{entrant}/link", status_code=204)
+def revoke_link(visit: Visitor, entrant: Id) -> None:
+    people.revoke_link(visit, entrant)
+
+
+@router.get("/entrants/{entrant}/uploads")
+def list_uploads(visit: Visitor, entrant: Id) -> list[models.Upload]:
+    return entries.versions(visit, entrant)
+
+
+@router.post("/entrants/{entrant}/uploads", status_code=202)
+def upload_bot(visit: Visitor, entrant: Id, file: UploadFile) -> models.Upload:
+    """Get the upload until its state is no longer `queued`."""
+    return entries.submit(visit, entrant, file.filename or "", file.file.read())
+
+
+@router.post("/entrants/{entrant}/practice", status_code=202)
+def start_practice(visit: Visitor, entrant: Id, new: models.NewPractice) -> models.Match:
+    return entries.practise(visit, entrant, new)
+
+
+@router.get("/uploads/{upload}")
+def get_upload(visit: Visitor, upload: Id) -> models.Upload:
+    return entries.get(visit, upload)
+
+
+@router.get("/uploads/{upload}/source", response_class=Response)
+def download_source(visit: Visitor, upload: Id) -> Response:
+    return download(*entries.source(visit, upload))
+
+
+def _as_json(board: boards.Board) -> str:
+    return board.shown.model_dump_json()

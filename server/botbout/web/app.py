@@ -1,0 +1,51 @@
+"""Puts the API, the pages and their files together."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from starlette.requests import ClientDisconnect
+from starlette.responses import Response
+from starlette.staticfiles import StaticFiles
+
+from botbout import report
+from botbout.web import api, refusals, rendering
+from botbout.web.gate import Gate
+from botbout.web.live import Broadcaster
+from botbout.web.pages import accounts, entering, organising, watching
+from botbout.web.parameters import Visitor
+from botbout.web.service import status
+from botbout.web.service.access import Refusal, Site
+
+ROUTERS = (api.router, accounts.router, organising.router, entering.router, watching.router)
+
+
+def make_app(site: Site, broadcaster: Broadcaster) -> FastAPI:
+    app = FastAPI(
+        title="botbout",
+        version=version("botbout"),
+        # Both of these pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.broadcaster = broadcaster
+    app.add_middleware(Gate, site=site)
+    for kind in refusals.EXPECTED:
+        app.add_exception_handler(kind, refusals.answer)
+    app.add_exception_handler(ClientDisconnect, lambda _request, _error: Response(status_code=400))
+    for router in ROUTERS:
+        app.include_router(router)
+    app.get("/healthz")(get_health)
+    files = StaticFiles(directory=rendering.STATIC)
+    files.all_directories.append(report.STATIC)
+    app.mount("/static", files)
+    return app
+
+
+def get_health(visit: Visitor) -> dict[str, str]:
+    """200 if the database answers and the engine is running, and else 503."""
+    if not status.is_healthy(visit):
+        raise Refusal(503, "The engine is not running.")
+    return {"status": "ok"}

@@ -1,0 +1,162 @@
+"""What every request passes first. It decides all that it can before a body is read."""
+
+import math
+from collections import Counter
+
+import trio
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from botbout.errors import HostError
+from botbout.web import refusals
+from botbout.web.options import MOST_WRITES_AT_ONCE
+from botbout.web.service.access import Refusal, Site, Visit, not_signed_in
+from botbout.web.service.entries import too_large
+
+COOKIE = "botbout_session"
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+_SMALL_BODY = 16 * 1024  # all that a stranger needs, and room for the form around a file
+_BODY_WITHOUT_A_FILE = 256 * 1024
+_SILENT_SECONDS = 60
+_LINGER_SECONDS = 10
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, site: Site) -> None:
+        self._app, self._site = app, site
+        self._writing: Counter[int] = Counter()  # by entrant
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        if scope["type"] == "websocket":
+            return await send({"type": "websocket.close"})
+        request, exchange = Request(scope), _Exchange(receive, send)
+        base_url = self._site.options.url or f"http://{request.headers.get('host', 'localhost')}"
+        request.state.visit, request.state.session = Visit(self._site, None, base_url), ""
+        writer = 0
+        try:
+            visit = await self._identify(request)
+            if _is_write(request):
+                self._admit_write(request, visit, exchange)
+                writer = visit.entrant_id or 0
+        except (Refusal, HostError) as error:
+            return await refusals.answer(request, error)(scope, receive, exchange.send)
+        self._writing[writer] += 1
+        try:
+            await self._app(scope, exchange.receive, exchange.send)
+        finally:
+            self._writing[writer] -= 1
+
+    async def _identify(self, request: Request) -> Visit:
+        visit: Visit = request.state.visit
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        session = scheme.lower() != "bearer"
+        if session:
+            # The API has no forms to hold a token against forgery, so a cookie may only read it.
+            unsafe = _is_write(request) and _is_api(request)
+            token = "" if unsafe else request.cookies.get(COOKIE, "")
+        holder = None
+        if token := token.strip():
+            holder = await trio.to_thread.run_sync(
+                lambda: self._site.identify(token, session=session)
+            )
+        if holder is None and not session:
+            raise not_signed_in()
+        request.state.visit = visit = visit._replace(holder=holder)
+        request.state.session = token if holder and session else ""
+        return visit
+
+    def _admit_write(self, request: Request, visit: Visit, exchange: "_Exchange") -> None:
+        if _is_api(request):
+            if visit.holder is None:
+                raise not_signed_in()
+        elif _is_cross_origin(request, visit.base_url):
+            raise Refusal(403, "That form came from another site, so it was ignored.")
+        if visit.entrant_id and self._writing[visit.entrant_id] >= MOST_WRITES_AT_ONCE:
+            raise Refusal(429, "You have too many requests under way. Let them finish first.")
+        if not visit.is_person:
+            exchange.limit, exchange.excess = _SMALL_BODY, not_signed_in()
+        elif request.headers.get("content-type", "").lower().startswith("multipart/"):
+            exchange.limit = self._site.options.max_upload_bytes + _SMALL_BODY
+            exchange.excess = too_large(visit)
+        else:
+            exchange.limit = _BODY_WITHOUT_A_FILE
+        length = request.headers.get("content-length", "")
+        if length.isdecimal() and float(length) > exchange.limit:
+            raise exchange.excess
+
+
+class _Exchange:
+    """One request's body, held to a limit, and its response."""
+
+    def __init__(self, receive: Receive, send: Send) -> None:
+        self.limit = _SMALL_BODY
+        self.excess = Refusal(413, "That request is too large. Send a file as multipart/form-data.")
+        self._receive, self._send = receive, send
+        self._received, self._all_read = 0, False
+
+    async def receive(self) -> Message:
+        with trio.move_on_after(math.inf if self._all_read else _SILENT_SECONDS):
+            message = await self._receive()
+            self._all_read = not message.get("more_body")
+            self._received += len(message.get("body", b""))
+            if self._received > self.limit:
+                raise self.excess
+            return message
+        raise Refusal(408, "The request stopped arriving. Send it again.")
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            headers = MutableHeaders(scope=message)
+            headers.update(_HEADERS)
+            headers.setdefault("Cache-Control", "no-cache" if "etag" in headers else "no-store")
+        elif not message.get("more_body") and not self._all_read:
+            await self._send({**message, "more_body": True})
+            await self._end_after_the_body()
+            return
+        await self._send(message)
+
+    async def _end_after_the_body(self) -> None:
+        """Closing on a client that is still sending would reset it before it read our answer, and
+        hypercorn waits for ever to close a request whose queue of unread pieces is full.
+        """
+
+        async def discard(*, task_status: trio.TaskStatus[None]) -> None:
+            with trio.move_on_after(_LINGER_SECONDS):
+                while (await self._receive()).get("more_body"):
+                    pass
+            task_status.started()
+            while True:
+                await self._receive()
+
+        async with trio.open_nursery() as nursery:
+            await nursery.start(discard)
+            await self._send({"type": "http.response.body"})
+            nursery.cancel_scope.cancel()
+
+
+def _is_write(request: Request) -> bool:
+    return request.method not in ("GET", "HEAD")
+
+
+def _is_api(request: Request) -> bool:
+    return bool(request.scope["path"].startswith("/api/"))
+
+
+def _is_cross_origin(request: Request, base_url: str) -> bool:
+    if site := request.headers.get("sec-fetch-site"):
+        return site not in ("same-origin", "none")
+    # Browsers send that header only to localhost and over TLS.
+    origin = request.headers.get("origin")
+    return origin not in (None, base_url, f"http://{request.headers.get('host')}")

@@ -1,0 +1,36 @@
+"""The site's database and the organiser's link, for whoever can reach the data folder."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from botbout.errors import InputError
+from botbout.store import Database, open_database, tokens
+from botbout.web.options import Options, sign_in_url
+
+
+@contextmanager
+def open_site_database(options: Options) -> Iterator[Database]:
+    folder = Path(options.data)
+    with suppress(OSError):  # `open_database` says why
+        folder.mkdir(0o700, parents=True)
+    with ExitStack() as stack:
+        try:
+            database = stack.enter_context(open_database(folder, options.database, create=True))
+        except InputError as error:
+            raise InputError(str(error).replace("--out", "--data")) from None
+        yield database
+
+
+def first_link(database: Database, base_url: str) -> str | None:
+    """None if the organiser has been given one before."""
+    with database.writing() as connection:
+        if tokens.subjects_with_links(connection, "organiser"):
+            return None
+        return sign_in_url(base_url, tokens.new_link(connection, tokens.ORGANISER))
+
+
+def new_link(options: Options) -> str:
+    with open_site_database(options) as database, database.writing() as connection:
+        token = tokens.new_link(connection, tokens.ORGANISER)
+    return sign_in_url(options.base_url(options.port), token)

@@ -1,0 +1,77 @@
+"""An entrant's page: uploads, their checks, and practice."""
+
+from functools import partial
+
+from fastapi import Request
+from starlette.responses import Response
+
+from botbout.web import models
+from botbout.web.pages.forms import Form, attempt, new_router, see
+from botbout.web.parameters import Id, Visitor
+from botbout.web.rendering import render
+from botbout.web.service import boards, contests, entries, matches, people
+from botbout.web.service.access import Refusal, Visit
+
+router = new_router()
+
+_RECENT = 10
+
+
+@router.get("/entrants/{entrant}")
+def entrant_page(request: Request, visit: Visitor, entrant: Id) -> Response:
+    return _page(request, visit, entrant)
+
+
+@router.post("/entrants/{entrant}/uploads")
+def upload(request: Request, visit: Visitor, entrant: Id, form: Form) -> Response:
+    visit.need_owner(entrant)
+
+    def submit() -> Response:
+        entries.submit(visit, entrant, *form.file())
+        return see(f"/entrants/{entrant}")
+
+    return attempt(submit, partial(_page, request, visit, entrant))
+
+
+@router.post("/entrants/{entrant}/practice")
+def practise(request: Request, visit: Visitor, entrant: Id, form: Form) -> Response:
+    visit.need_owner(entrant)
+
+    def queue() -> Response:
+        entries.practise(visit, entrant, models.NewPractice.model_validate(form.filled("opponent")))
+        return see(f"/entrants/{entrant}#practice")
+
+    return attempt(queue, partial(_page, request, visit, entrant))
+
+
+@router.get("/uploads/{upload}")
+def upload_page(request: Request, visit: Visitor, upload: Id) -> Response:
+    found = entries.get(visit, upload)
+    entrant = people.get(visit, found.entrant)
+    contest = contests.get(visit, entrant.contest)
+    return render(request, "upload.html", contest=contest, entrant=entrant, upload=found)
+
+
+def _page(request: Request, visit: Visit, number: int, refusal: Refusal | None = None) -> Response:
+    entrant = people.get(visit, number)
+    contest = contests.get(visit, entrant.contest)
+    shown = boards.board(visit, contest.id).shown
+    stage: models.Stage = "final" if contest.state == "finished" else "ladder"
+    recent = partial(matches.newest, visit, contest.id, entrant=number, limit=_RECENT)
+    own = visit.speaks_for(number)
+    field = people.of_contest(visit, contest.id) if own else []
+    return render(
+        request,
+        "entrant.html",
+        refusal=refusal,
+        contest=contest,
+        entrant=entrant,
+        own=own,
+        board=shown,
+        standing=next((row for row in shown.standings if row.entrant == number), None),
+        stage=stage,
+        matches=recent(stage),
+        uploads=entries.versions(visit, number) if own else [],
+        practice=recent("practice") if own else [],
+        opponents=[each for each in field if each.house and each.active_version],
+    )

@@ -1,0 +1,100 @@
+"""The pages that anyone may read: contests, standings, rules and matches."""
+
+from fastapi import Request
+from starlette.responses import Response
+
+from botbout.records import Limits
+from botbout.report import match_data
+from botbout.web import models
+from botbout.web.live import EventStream, Topic
+from botbout.web.pages.forms import new_router
+from botbout.web.parameters import Before, Id, OnlyEntrant, Visitor
+from botbout.web.rendering import render, render_board
+from botbout.web.service import boards, contests, matches, people
+from botbout.web.service.access import LARGEST_ID
+
+router = new_router()
+
+_MOST_IN_A_HEAT_MAP = 40
+
+
+@router.get("/")
+def home(request: Request, visit: Visitor) -> Response:
+    return render(request, "home.html", contests=contests.every(visit))
+
+
+@router.get("/contests/{contest}")
+def standings(
+    request: Request, visit: Visitor, contest: Id, stage: models.RankedStage | None = None
+) -> Response:
+    board = boards.board(visit, contest, stage)
+    leaders = board.order[:_MOST_IN_A_HEAT_MAP] if board.shown.verdict else []
+    return render(
+        request,
+        "standings_page.html",
+        contest=contests.get(visit, contest),
+        stage=stage,
+        board=board,
+        table=render_board(board),
+        leaders=[board.names[place] for place in leaders],
+        grid=board.tally.head_to_head(leaders),
+        match_link=lambda number: f"/contests/{contest}/final/matches/{number}",
+    )
+
+
+@router.get("/contests/{contest}/projector")
+def projector(request: Request, visit: Visitor, contest: Id) -> Response:
+    table = render_board(boards.board(visit, contest))
+    return render(request, "projector.html", contest=contests.get(visit, contest), table=table)
+
+
+@router.get("/contests/{contest}/live")
+def live_table(visit: Visitor, contest: Id, stage: models.RankedStage | None = None) -> Response:
+    boards.board(visit, contest, stage)
+    return EventStream(visit, Topic(contest, stage, render_board))
+
+
+@router.get("/contests/{contest}/rules")
+def rules(request: Request, visit: Visitor, contest: Id) -> Response:
+    found = contests.get(visit, contest)
+    game = next((game for game in contests.games(visit) if game.name == found.game), None)
+    return render(request, "rules.html", contest=found, starters=game.starters if game else [])
+
+
+@router.get("/contests/{contest}/{stage}/matches")
+def match_list(
+    request: Request,
+    visit: Visitor,
+    contest: Id,
+    stage: models.Stage,
+    entrant: OnlyEntrant = None,
+    before: Before = LARGEST_ID,
+) -> Response:
+    page = matches.newest(visit, contest, stage, entrant=entrant, before=before)
+    return render(
+        request,
+        "matches.html",
+        contest=contests.get(visit, contest),
+        stage=stage,
+        entrant=entrant and people.get(visit, entrant),
+        matches=page,
+        older=page[-1].id if len(page) == matches.PAGE else None,
+    )
+
+
+@router.get("/contests/{contest}/{stage}/matches/{match}")
+def match_viewer(
+    request: Request, visit: Visitor, contest: Id, stage: models.Stage, match: Id
+) -> Response:
+    found, seen = contests.get(visit, contest), matches.recording(visit, contest, stage, match)
+    data = match_data(
+        seen.match,
+        seen.replay,
+        seen.game,
+        Limits(**found.limits.model_dump()),
+        evidence=[seat for seat, log in enumerate(seen.logs) if log is not None],
+        logs=[log or "" for log in seen.logs],
+        links=[f"/entrants/{entrant}" for entrant in seen.match.entrants],
+        finished=True,  # only the final has private rules, and it is shown when it is over
+    )
+    return render(request, "match.html", contest=found, stage=stage, number=match, data=data)

@@ -1,0 +1,18 @@
+"""The parameters that the API's and the pages' routes share."""
+
+from typing import Annotated
+
+from fastapi import Depends, Path, Query, Request
+
+from botbout.web.service.access import LARGEST_ID, Visit
+
+
+async def _visit(request: Request) -> Visit:
+    visit: Visit = request.state.visit
+    return visit
+
+
+Visitor = Annotated[Visit, Depends(_visit)]
+Id = Annotated[int, Path(ge=1, le=LARGEST_ID)]
+Before = Annotated[int, Query(ge=1, le=LARGEST_ID, description="Only matches with a lower id.")]
+OnlyEntrant = Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="Only its matches.")]

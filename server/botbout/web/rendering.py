@@ -1,0 +1,47 @@
+"""Fills in the site's templates."""
+
+import hashlib
+import hmac
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+
+from botbout.report import make_environment
+from botbout.report.forfeits import forfeit_title
+from botbout.web.service.access import Refusal
+from botbout.web.service.boards import Board
+
+STATIC = Path(__file__).with_name("static")
+
+_environment = make_environment(Path(__file__).with_name("templates"))
+_environment.filters["forfeit_title"] = forfeit_title
+_environment.globals |= {"home": "/", "asset": lambda name: f"/static/{name}"}
+
+
+def form_token(session: str) -> str:
+    """What a form must hold to show that it came from one of this session's pages."""
+    return hmac.new(session.encode(), b"form", hashlib.sha256).hexdigest()
+
+
+def render(
+    request: Request, template: str, *, refusal: Refusal | None = None, **values: Any
+) -> HTMLResponse:
+    text = _environment.get_template(template).render(
+        visit=request.state.visit,
+        form_token=form_token(request.state.session),
+        path=request.scope["path"],
+        refusal=refusal,
+        **values,
+    )
+    return HTMLResponse(text, refusal.status if refusal else 200)
+
+
+@lru_cache(maxsize=16)
+def render_board(board: Board) -> Markup:
+    """The part of a page that changes live. It is the same for every visitor."""
+    links = {row.bot: f"/entrants/{row.entrant}" for row in board.shown.standings}
+    return Markup(_environment.get_template("board.html").render(board=board, bot_link=links.get))

@@ -1,0 +1,57 @@
+"""`botbout serve`, without its terminal: the web process from start to end."""
+
+import resource
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+
+import trio
+
+from botbout.web.app import make_app
+from botbout.web.connections import listen, serve_http
+from botbout.web.engine.supervisor import Supervisor
+from botbout.web.live import Broadcaster
+from botbout.web.options import Options
+from botbout.web.organiser import first_link, open_site_database
+from botbout.web.service.access import Site
+
+_OPEN_FILES = 16_384
+
+
+async def serve_site(options: Options, say: Callable[[str], None]) -> None:
+    """Until SIGTERM. Ctrl-C ends it in the same orderly way, and then raises KeyboardInterrupt."""
+    _allow_many_connections()
+    received = []
+    with (
+        listen(options.host, options.port) as listener,
+        open_site_database(options) as database,
+    ):
+        url = options.base_url(listener.getsockname()[1])
+        site = Site(database, options, Supervisor(options))
+        broadcaster = Broadcaster(site)
+        async with trio.open_nursery() as nursery:
+            await nursery.start(site.engine.run)
+            nursery.start_soon(broadcaster.run)
+            app = make_app(site, broadcaster)
+            with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+
+                async def stopped() -> None:
+                    received.append(await anext(signals))
+
+                if link := first_link(database, url):
+                    say(f"The organiser's sign-in link, shown only now: {link}")
+                else:
+                    say("For a new organiser's link, run this command with --new-link.")
+                say(f"Serving {url}, with bots in the {site.engine.sandbox} sandbox.")
+                await serve_http(app, listener, stopped)
+            nursery.cancel_scope.cancel()
+    if signal.SIGINT in received:
+        raise KeyboardInterrupt
+
+
+def _allow_many_connections() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _OPEN_FILES:
+        with suppress(OSError, ValueError):
+            wanted = _OPEN_FILES if hard < 0 else min(hard, _OPEN_FILES)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -1,0 +1,164 @@
+"""A real `botbout serve` on a free loopback port, and short ways to use its API."""
+
+import itertools
+import os
+import re
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import httpx
+
+from tests.helpers import BOTBOUT, descendants, is_running, wait_until
+
+SHORT_GAME = {"game": "rps", "rules": {"rounds": 5}}
+
+
+def shell_source(move="R", before=""):
+    return f"""{before}\nwhile read -r line; do echo '{{"move":"{move}"}}'; done\n""".encode()
+
+
+class Person(NamedTuple):
+    id: int
+    token: str
+    link: str
+
+
+class Site:
+    def __init__(self, folder: Path, *flags: str, env=None) -> None:
+        self.folder, self.data, self.log = folder, folder / "data", folder / "log"
+        self._flags, self._env = flags, env
+        self.link = self.token = self.process = None
+        self.http = httpx.Client(timeout=90, trust_env=False)
+        self._names = (f"person {number}" for number in itertools.count(1))
+
+    def start(self):
+        command = [*BOTBOUT, "serve", "--data", self.data, "--port", "0", *self._flags]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                command, stdout=subprocess.PIPE, stderr=log, text=True, env=self._env
+            )
+        self.output = self.process.stdout.readline() + self.process.stdout.readline()
+        serving = re.search(r"Serving (\S+),", self.output)
+        assert serving, self.log.read_text()
+        self.url = self.http.base_url = serving[1]
+        if link := re.search(r"\S+#(\w+)", self.output):
+            self.link, self.token = link[0], link[1]
+
+    def stop(self, number=signal.SIGTERM):
+        """Waits until every process of the site is gone."""
+        children = descendants(self.process.pid)
+        self.process.send_signal(number)
+        status = self.process.wait(90)
+        self.process.stdout.close()
+        wait_until(lambda: not any(map(is_running, children)))
+        return status
+
+    @property
+    def engine(self):
+        """Its process id, or None."""
+        for pid in descendants(self.process.pid)[:1]:
+            return pid if is_running(pid) else None
+        return None
+
+    @contextmanager
+    def engine_paused(self):
+        os.kill(engine := self.engine, signal.SIGSTOP)
+        try:
+            yield engine
+        finally:
+            if is_running(engine):
+                os.kill(engine, signal.SIGCONT)
+
+    def ask(self, method, path, token=None, **options):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return self.http.request(method, f"/api{path}", headers=headers, **options)
+
+    def call(self, method, path, token=None, **options):
+        """The JSON of a call that must succeed. By default the organiser makes it."""
+        response = self.ask(method, path, token or self.token, **options)
+        assert response.is_success, response.text
+        return response.json() if response.content else None
+
+    def get(self, path, token=None):
+        return self.call("GET", path, token)
+
+    def contest(self, **fields):
+        return self.call("POST", "/contests", json={"name": "Cup", **SHORT_GAME, **fields})["id"]
+
+    def invite(self, contest, name=None, **fields):
+        new = {"name": name or next(self._names), **fields}
+        made = self.call("POST", f"/contests/{contest}/entrants", json=new)
+        return Person(made["entrant"]["id"], made["link"]["token"], made["link"]["url"])
+
+    def send(self, person, source, filename="bot.sh"):
+        files = {"file": (filename, source)}
+        return self.ask("POST", f"/entrants/{person.id}/uploads", person.token, files=files)
+
+    def checked(self, upload):
+        path = f"/uploads/{upload['id']}"
+        return wait_until(lambda: (found := self.get(path))["state"] != "queued" and found)
+
+    def upload(self, person, source, filename="bot.sh"):
+        """The upload, once it has been checked."""
+        response = self.send(person, source, filename)
+        assert response.status_code == 202, response.text
+        return self.checked(response.json())
+
+    def house_bot(self, contest, source, filename="house.sh"):
+        files = {"file": (filename, source)}
+        upload = self.call("POST", f"/contests/{contest}/house-bots", files=files)
+        assert self.checked(upload)["state"] == "passed"
+        return upload["entrant"]
+
+    def practice(self, contest, person, opponent):
+        new = {"opponent": opponent}
+        match = self.call("POST", f"/entrants/{person.id}/practice", person.token, json=new)
+        path = f"/contests/{contest}/practice/matches/{match['id']}"
+        return wait_until(lambda: (found := self.get(path))["state"] == "played" and found)
+
+    def freeze(self, contest):
+        self.call("PATCH", f"/contests/{contest}", json={"frozen": True})
+
+    def final(self, contest, **fields):
+        self.freeze(contest)
+        self.call("POST", f"/contests/{contest}/final", json=fields)
+        return self.finished(contest)
+
+    def finished(self, contest):
+        wait_until(lambda: self.get(f"/contests/{contest}")["state"] == "finished")
+        return self.get(f"/contests/{contest}/standings")
+
+    def retire(self, contest):
+        """Takes every bot off the ladder, so that it leaves the cores to other tests."""
+        for entrant in self.get(f"/contests/{contest}/entrants"):
+            self.call("PATCH", f"/entrants/{entrant['id']}", json={"disqualified": True})
+
+    def browser(self, token=None):
+        """A client with cookies, signed in if there is a token."""
+        client = Browser(base_url=self.url, timeout=90, trust_env=False, verify=False)
+        if token:
+            assert client.post("/sign-in", data={"token": token}).status_code == 303
+        return client
+
+
+class Browser(httpx.Client):
+    def submit(self, path, data=(), **options):
+        """Sends a form as one of the site's pages would."""
+        found = re.search(r'name="csrf" value="(\w+)"', self.get("/sign-in").text)
+        return self.post(path, data={"csrf": found[1] if found else "", **dict(data)}, **options)
+
+
+@contextmanager
+def running_site(folder, *flags, env=None):
+    site = Site(folder, *flags, env=env)
+    try:
+        site.start()
+        yield site
+    finally:
+        if site.process and site.process.poll() is None:
+            site.stop()
+        site.http.close()
+    assert "Traceback" not in site.log.read_text(), site.log.read_text()

@@ -1,0 +1,143 @@
+"""A whole contest in real Chromium, as its people go through it."""
+
+import csv
+import io
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.helpers import python_bot, shell_bot, write
+
+expect.set_options(timeout=30_000)
+
+ADA = "Ada <img src=x onerror=alert(1)>"
+
+
+def click(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
+def sign_in(page, link):
+    page.goto(link)
+    click(page, "Sign in")
+
+
+def upload(page, path):
+    page.get_by_label("Your bot").set_input_files(path)
+    click(page, "Upload")
+
+
+def download(page, name):
+    with page.expect_download() as saved:
+        follow(page, name)
+    return saved.value.path().read_bytes()
+
+
+def csv_rows(data):
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"))))
+
+
+@pytest.fixture
+def room(browser):
+    """A second browser, which nobody has signed in to."""
+    with browser.new_context() as context:
+        yield context.new_page()
+
+
+def test_a_contest_runs_from_its_creation_to_its_results(site, page, room, tmp_path):
+    sign_in(page, site.link)
+    follow(page, "New contest")
+    page.get_by_label("Name").fill("Spring cup")
+    page.get_by_label("target").fill("ten")
+    click(page, "Create the contest")
+    expect(page.get_by_role("alert")).to_contain_text("Wrong rule target")
+    expect(page.get_by_label("Name")).to_have_value("Spring cup")
+    page.get_by_label("target").fill("10")
+    click(page, "Create the contest")
+    manage = page.url
+    page.get_by_label("Sample").select_option("rock")
+    click(page, "Add the sample")
+    expect(page.locator("#entrants")).to_contain_text("Passed")
+    click(page, "Make a join link")
+    join_link = page.get_by_label("The join link").input_value()
+    click(page, "Sign out")
+
+    room.goto(manage.replace("/manage", "/projector"))
+    expect(room.locator("tbody tr")).to_have_count(1)
+
+    page.goto(join_link)
+    assert "#" not in page.url
+    page.get_by_label("Your name").fill(ADA)
+    click(page, "Join")
+    follow(page, "Read the rules")
+    expect(page.locator("main")).to_contain_text("when a score reaches 10,")
+    assert b"stdin" in download(page, "Python")
+
+    follow(page, "My bot")
+    upload(page, python_bot(tmp_path / "broken.py", "move = 1 / (3 - round) and 'R'"))
+    expect(page.get_by_role("heading", name="Version 1")).to_contain_text("Failed")
+    expect(page.locator(".steps")).to_contain_text("crash in round 3")
+    expect(page.locator(".steps")).to_contain_text("ZeroDivisionError")
+    upload(page, shell_bot(tmp_path / "paper.sh", "P"))
+    expect(page.get_by_role("heading", name="Version 2")).to_contain_text("Passed")
+
+    # The room's page has not been loaded again.
+    expect(room.locator("tbody th")).to_have_text([ADA, "rock"])
+    expect(room.locator("tbody tr.leader")).to_have_count(1)
+
+    click(page, "Play a practice match")
+    page.locator("#practice").get_by_role("link", name="Replay").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(f"{ADA} wins")
+    page.get_by_role("slider").press("Home")
+    score = page.locator(".seat", has_text="Ada").locator(".score")
+    expect(score).to_have_text("1")
+    click(page, "Next round")
+    expect(score).to_have_text("2")
+    click(page, "Sign out")
+
+    sign_in(page, site.link)
+    page.goto(manage)
+    click(page, "Freeze entries")
+    expect(room.locator("main")).to_contain_text("Entries frozen")
+    click(page, "Run the final")
+    expect(page.get_by_role("heading", name="Head to head")).to_be_visible()
+    expect(room.locator("main")).to_contain_text("Finished")
+    follow(page, "Manage")
+    results = csv_rows(download(page, "Results as CSV"))
+    assert [(row["rank"], row["bot"], row["wins"]) for row in results] == [
+        ("1", ADA, "1"),
+        ("2", "rock", "0"),
+    ]
+    entries = zipfile.ZipFile(io.BytesIO(download(page, "All entries as a zip")))
+    assert [entries.read(name) for name in entries.namelist()] == [
+        (tmp_path / "paper.sh").read_bytes()
+    ]
+
+
+def test_a_roster_gives_a_file_of_links_that_sign_in(site, page, tmp_path):
+    sign_in(page, site.link)
+    page.goto(f"{site.url}/contests/{site.contest()}/manage")
+    roster = write(tmp_path / "class.csv", "Class 9b;\n\nName;E-mail\n=Zoë;zoe@example.org\n")
+    page.get_by_label("Roster").set_input_files(roster)
+    click(page, "Invite all")
+    [row] = csv_rows(download(page, "Download as CSV"))
+    assert (row["name"], row["email"]) == ("'=Zoë", "zoe@example.org")
+    sign_in(page, row["link"])
+    expect(page.get_by_role("heading", level=1)).to_have_text("=Zoë")
+
+
+def test_a_deadline_is_typed_and_shown_in_the_browsers_time_zone(site, browser):
+    contest = site.contest(deadline="2099-01-15T12:00:00Z")
+    with browser.new_context(timezone_id="America/New_York") as context:
+        sign_in(page := context.new_page(), site.link)
+        page.goto(f"{site.url}/contests/{contest}/manage")
+        expect(page.get_by_label("Deadline")).to_have_value("2099-01-15T07:00")
+        page.get_by_label("Deadline").fill("2099-07-15T07:00")
+        click(page, "Save")
+        expect(page.get_by_label("Deadline")).to_have_value("2099-07-15T07:00")
+    assert site.get(f"/contests/{contest}")["deadline"] == "2099-07-15T11:00:00Z"
