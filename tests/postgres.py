@@ -9,6 +9,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -50,9 +51,11 @@ class PostgresServer:
     def new_database(self) -> str:
         """The URL of an empty database."""
         name = f"test_{secrets.token_hex(6)}"
-        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self._execute(f"CREATE DATABASE {name}")
         return self.url(name)
+
+    def drop_database(self, url: str) -> None:
+        self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
     def start(self) -> None:
         settings = {
@@ -78,6 +81,10 @@ class PostgresServer:
             self._process.wait(_SECONDS_TO_START_OR_STOP)
             self._process = None
 
+    def _execute(self, statement: str) -> None:
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
+
     def _spawn(self, program: str, *arguments: str) -> "subprocess.Popen[bytes]":
         with (self._folder / "log").open("ab") as log:
             return subprocess.Popen(
@@ -87,8 +94,8 @@ class PostgresServer:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                user=self._account and self._account.pw_uid,
-                group=self._account and self._account.pw_gid,
+                user=self._account.pw_uid if self._account else None,
+                group=self._account.pw_gid if self._account else None,
                 extra_groups=[] if self._account else None,
             )
 
@@ -97,7 +104,7 @@ class PostgresServer:
 
 
 @contextmanager
-def running_postgres(*, durable=False):
+def running_postgres(*, durable: bool = False) -> Iterator[PostgresServer]:
     programs = find_programs() or missing("PostgreSQL is not installed")
     # Not pytest's folder, which the server's user can't enter.
     with tempfile.TemporaryDirectory(prefix="postgres-") as folder:
@@ -110,19 +117,21 @@ def running_postgres(*, durable=False):
 
 
 @pytest.fixture(scope="session")
-def postgres_server():
+def postgres_server() -> Iterator[PostgresServer]:
     """One for each pytest process. A test that stops it starts it again."""
     with running_postgres() as server:
         yield server
 
 
 @pytest.fixture
-def postgres_url(postgres_server):
+def postgres_url(postgres_server: PostgresServer) -> Iterator[str]:
     """An empty database."""
-    return postgres_server.new_database()
+    url = postgres_server.new_database()
+    yield url
+    postgres_server.drop_database(url)
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def database_url(request):
+def database_url(request: pytest.FixtureRequest) -> str | None:
     """Runs a test on both databases. It is the `url` of `open_database`: None for SQLite."""
     return request.getfixturevalue("postgres_url") if request.param == "postgresql" else None

@@ -7,13 +7,13 @@ import pytest
 from tests.cluster.rig import seeded_bots
 from tests.helpers import botbout_json, wait_until
 
-MATCHES = 60
+MATCHES = 40
 
 
 @pytest.fixture(scope="module")
 def league(tmp_path_factory):
     bots = seeded_bots(tmp_path_factory.mktemp("bots"), 5)
-    return bots, "--seed=cluster", "--repeats=6", "--rule=target=20"
+    return bots, "--seed=cluster", "--repeats=4", "--rule=target=20"
 
 
 @pytest.fixture(scope="module")

@@ -9,12 +9,6 @@ from botbout.store import DATABASE_FILE, open_database
 from botbout.store.tables import bundles
 
 
-@pytest.fixture
-def database(tmp_path, database_url):
-    with open_database(tmp_path, database_url, create=True) as opened:
-        yield opened
-
-
 def stored_bundles(database):
     with database.reading() as connection:
         return dict(connection.execute(bundles.select()).all())

@@ -121,7 +121,8 @@ class PostgresDatabase(Database):
     def _failure(self, error: sa.exc.DBAPIError) -> HostError:
         cause = error.orig
         assert isinstance(cause, psycopg.Error)
-        lost = error.connection_invalidated or _never_reached_the_server(cause)
+        shutting_down = (cause.sqlstate or "").startswith("57P")
+        lost = error.connection_invalidated or shutting_down or _never_reached_the_server(cause)
         return (DatabaseUnavailable if lost else HostError)(self._explain(cause))
 
     def _explain(self, error: psycopg.Error) -> str:
@@ -131,7 +132,7 @@ class PostgresDatabase(Database):
                     return f"{self.name} {meaning}."
         cause = str(error).partition("\n")[0].rpartition("failed: ")[2]
         for option in _PRIVATE_OPTIONS:
-            if private := self._options.get(option):
+            for private in filter(None, self._options.get(option, "").split(",")):
                 cause = cause.replace(private, "...")
         cause = " ".join(cause.split()).rstrip(".")
         if isinstance(error, psycopg.errors.InsufficientPrivilege):

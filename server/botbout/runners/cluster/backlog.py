@@ -14,6 +14,7 @@ from botbout.runners.cluster.messages import Delivery, Needs, Outcome, Task
 
 # A job costs a few commits, which a second of play makes up for.
 _BATCH_SECONDS = 1.0
+_GUESSED_TASK_SECONDS = 0.1
 _LARGEST_BATCH = 100
 _BATCHES_A_CORE = 3  # one in play, and the rest ready
 
@@ -100,7 +101,7 @@ class Backlog:
             self.recall(batch)
 
     def _batch_size(self, first: Ticket, room: int) -> int:
-        seconds = self._task_seconds.get(_kind(first), _BATCH_SECONDS)
+        seconds = self._task_seconds.get(_kind(first), _GUESSED_TASK_SECONDS)
         # Towards the end batches shrink, so that all the cores finish together.
         share = self.open_tickets / room
         return max(1, math.floor(min(_LARGEST_BATCH, share, _BATCH_SECONDS / max(seconds, 1e-6))))

@@ -19,7 +19,7 @@ from botbout.settings import Terms
 from botbout.store import Database, Store
 
 # Open calls of `play`. The least is enough for some hundreds of cores that join in mid-stage.
-_LEAST_CAPACITY, _MOST_CAPACITY, _CAPACITY_A_CORE = 2048, 16_384, 8
+_LEAST_CAPACITY, _MOST_CAPACITY, _CAPACITY_A_CORE = 2048, 16_384, 32
 
 
 class ClusterRunner:
@@ -31,7 +31,8 @@ class ClusterRunner:
         self.sandbox = sandbox  # the weakest level that a worker may use
         self._store, self._dispatcher, self._chosen = store, dispatcher, frozenset(chosen)
         self._needs: dict[tuple[str, str], Needs] = {}  # by digest and game
-        self._reading_a_bot = trio.Lock()
+        self._being_read: dict[tuple[str, str], trio.Event] = {}
+        self._readers = trio.CapacityLimiter(2)
 
     @property
     def capacity(self) -> int:
@@ -60,23 +61,26 @@ class ClusterRunner:
         outcome = await self._dispatcher.submit(Play(replace(spec, game=needs.game[0])), needs)
         if outcome.result is None:
             raise HostError("A worker sent no result.")
-        return outcome.result
+        return outcome.result.unpack()
 
     async def _needs_of(self, bot: BotRef, reference: str, data: bytes | None = None) -> Needs:
         key = bot.digest, reference
-        if key in self._needs:
-            return self._needs[key]
-        async with self._reading_a_bot:
-            if key not in self._needs:
-                game = load_game(reference)
-                base = Needs(
-                    game=(game.name, game.version),
-                    sandbox=self.sandbox,
-                    chosen_runtimes=self._chosen,
-                )
+        # Not a lock, which would let the waiting calls through one by one, in tiny batches.
+        while key in self._being_read:
+            await self._being_read[key].wait()
+        if key not in self._needs:
+            game = load_game(reference)
+            base = Needs(
+                game=(game.name, game.version), sandbox=self.sandbox, chosen_runtimes=self._chosen
+            )
+            self._being_read[key] = trio.Event()
+            try:
                 self._needs[key] = await trio.to_thread.run_sync(
-                    lambda: needs_of_bot(data or self._store.bundle(bot.digest), base)
+                    lambda: needs_of_bot(data or self._store.bundle(bot.digest), base),
+                    limiter=self._readers,
                 )
+            finally:
+                self._being_read.pop(key).set()
         return self._needs[key]
 
 

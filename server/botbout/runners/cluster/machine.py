@@ -16,7 +16,7 @@ from botbout.games.plugins import installed_names
 from botbout.games.registry import BUILT_IN, load_game
 from botbout.runners import Runner
 from botbout.runners.arena import Arena, Fetch, Notify, open_arena
-from botbout.runners.cluster.messages import Build, Needs, Offer, Outcome, Task
+from botbout.runners.cluster.messages import Build, Needs, Offer, Outcome, PackedResult, Task
 from botbout.runners.cluster.queue import install_queue
 from botbout.runners.cluster.worker import Worker
 from botbout.runners.local import open_local_runner
@@ -90,7 +90,8 @@ class _Bench:
     async def perform(self, task: Task, needs: Needs) -> Outcome:
         if isinstance(task, Build):
             return await self._build(task, needs.game[0])
-        return Outcome(await self._runner.play(replace(task.spec, game=self._games[needs.game])))
+        result = await self._runner.play(replace(task.spec, game=self._games[needs.game]))
+        return Outcome(PackedResult.of(result))
 
     async def _build(self, task: Build, game_name: str) -> Outcome:
         bundle = Bundle(task.bot.name, await self._fetch(task.bot.digest), task.bot.digest)

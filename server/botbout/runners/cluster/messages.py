@@ -1,6 +1,10 @@
 """What coordinators and workers say to each other, as JSON."""
 
+from typing import Any
+
+import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from botbout.records import BotRef, Level, MatchResult, MatchSpec
 from botbout_protocol.messages import PROTOCOL_VERSION
@@ -58,10 +62,32 @@ class Batch(Struct, frozen=True):
     tasks: list[Task]
 
 
+class PackedResult(Struct, frozen=True):
+    """Most rounds repeat another. Sharing them lets a coordinator hold thousands of results."""
+
+    without_moves: MatchResult
+    distinct_rounds: list[list[Any]]
+    rounds: list[int]
+
+    @classmethod
+    def of(cls, result: MatchResult) -> "PackedResult":
+        places: dict[bytes, int] = {}
+        texts = map(msgspec.json.encode, result.replay.moves)
+        rounds = [places.setdefault(text, len(places)) for text in texts]
+        return cls(_with_moves(result, []), list(map(msgspec.json.decode, places)), rounds)
+
+    def unpack(self) -> MatchResult:
+        return _with_moves(self.without_moves, [self.distinct_rounds[i] for i in self.rounds])
+
+
+def _with_moves(result: MatchResult, moves: list[list[Any]]) -> MatchResult:
+    return replace(result, replay=replace(result.replay, moves=moves))
+
+
 class Outcome(Struct, frozen=True, omit_defaults=True):
     """A failure is tried again. If the last try also has a rejection, that stands."""
 
-    result: MatchResult | None = None
+    result: PackedResult | None = None
     rejection: str | None = None  # of a Build: the bot's fault
     failure: str | None = None  # never the bot's fault
 

@@ -36,6 +36,8 @@ class Worker:
         self._board, self._queue = Board(database), Queue(database, self._threads)
         self._id = 0
         self._free_cores = trio.Semaphore(offer.jobs)
+        self._fit: dict[str, Needs] = {}  # the queues that it may take from
+        self._look_again_at = 0.0
         self._in_hand: set[int | None] = set()
         self._may_have_missed_a_job = False
         self._draining = False
@@ -97,14 +99,21 @@ class Worker:
                 if missed.id not in known:
                     await self._queue.retry(missed)
             self._may_have_missed_a_job = False
-        queues = await self._in_thread(self._board.open_queues)
-        fit = [name for name, needs in queues.items() if not shortfalls(self._offer, needs)]
+        if time.monotonic() >= self._look_again_at:
+            queues = (await self._in_thread(self._board.open_queues)).items()
+            self._fit = {
+                name: needs for name, needs in queues if not shortfalls(self._offer, needs)
+            }
+            self._look_again_at = time.monotonic() + _LONGEST_POLL_SECONDS
         try:
-            job = await self._queue.take(fit, self._id) if fit else None
+            job = await self._queue.take(self._fit, self._id) if self._fit else None
         except DatabaseUnavailable:
             self._may_have_missed_a_job = True  # the server may have given one, unheard
             raise
-        return (job, queues[job.queue]) if job else None
+        if job is None:
+            self._look_again_at = 0
+            return None
+        return job, self._fit[job.queue]
 
     async def _work_on(self, job: Job, needs: Needs) -> None:
         batch = batch_of(job)

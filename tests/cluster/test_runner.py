@@ -1,0 +1,107 @@
+"""The runner in the test's own process, as the site uses it, against a real queue."""
+
+import signal
+from contextlib import asynccontextmanager
+from datetime import timedelta
+
+import pytest
+import trio
+
+from botbout.bots import pack
+from botbout.errors import HostError
+from botbout.records import BotRef, MatchSpec
+from botbout.runners.cluster import cluster_status, install_queue, open_cluster_runner
+from botbout.runners.cluster.board import Board
+from botbout.runners.cluster.messages import Offer
+from botbout.runners.cluster.queue import Queue
+from botbout.store import Store
+from botbout.store.opening import open_postgres
+from tests.cluster.rig import seeded_bots
+from tests.helpers import play, shell_bot, wait_until
+
+
+@pytest.fixture
+def database(postgres_url):
+    with open_postgres(postgres_url) as opened:
+        install_queue(opened)
+        yield opened
+
+
+@pytest.fixture
+def bots(tmp_path):
+    return sorted(seeded_bots(tmp_path / "bots", 2).iterdir())
+
+
+def stored_spec(database, paths):
+    bundles = [pack(path) for path in paths]
+    for bundle in bundles:
+        Store(database).add_bundle(bundle.digest, bundle.data)
+    seated = tuple(BotRef(bundle.name, bundle.digest) for bundle in bundles)
+    return MatchSpec("dynamite", {"target": 20}, "1", seated)
+
+
+async def until(condition):
+    return await trio.to_thread.run_sync(wait_until, condition)
+
+
+@asynccontextmanager
+async def runner_on(database):
+    with trio.fail_after(120):
+        async with open_cluster_runner(database, print) as runner:
+            yield runner
+
+
+async def test_a_match_waits_for_a_worker_and_survives_the_loss_of_its_job(rig, database, bots):
+    async def meddle():
+        await until(lambda: cluster_status(database).queued_jobs == 1)
+        assert "none is running" in cluster_status(database).waiting_for[0]
+        # What another coordinator does to one that has been silent for too long.
+        ((coordinator,),) = rig.query("SELECT id FROM cluster_coordinators")
+        Board(database).withdraw(coordinator)
+        rig.worker()
+
+    async with runner_on(database) as runner, trio.open_nursery() as nursery:
+        nursery.start_soon(meddle)
+        result = await runner.play(stored_spec(database, bots))
+    local = await trio.to_thread.run_sync(lambda: play(*bots, seed="1", rules={"target": 20}))
+    assert result.replay == local.replay
+
+
+async def test_a_bot_that_does_not_match_its_hash_is_not_run(rig, database, bots, tmp_path):
+    spec, impostor = stored_spec(database, bots), pack(shell_bot(tmp_path / "impostor.sh"))
+    rig.query("UPDATE bundles SET data = %s WHERE digest = %s", impostor.data, spec.bots[0].digest)
+    worker = rig.worker(runtimes=("sh", "bash"))
+    async with runner_on(database) as runner:
+        with pytest.raises(HostError, match=rf":{worker.pid}: .* does not match its hash"):
+            await runner.play(spec)
+    assert worker.log.count("A task failed") == 3
+
+
+async def test_a_job_that_loses_three_workers_is_reported(database, bots):
+    board, queue = Board(database), Queue(database, trio.CapacityLimiter(1))
+
+    async def take_and_fall_silent():
+        for _ in range(3):
+            worker = await queue.register()
+            while not await queue.take(board.open_queues(), worker):  # noqa: ASYNC110
+                await trio.sleep(0.05)
+            nothing = dict.fromkeys(("games", "runtimes", "chosen_runtimes"), frozenset())
+            offer = Offer(name="a", jobs=1, lease_seconds=0, sandbox="full", machine="", **nothing)
+            board.add_worker(worker, offer)
+
+    async with runner_on(database) as runner, trio.open_nursery() as nursery:
+        nursery.start_soon(take_and_fall_silent)
+        with pytest.raises(HostError, match="3 workers in turn stopped answering"):
+            await runner.play(stored_spec(database, bots))
+
+
+def test_a_killed_coordinators_jobs_are_left_alone_and_later_deleted(rig, database, bots):
+    board, coordinator = Board(database), rig.coordinator(*bots)
+    wait_until(lambda: board.open_queues() and rig.count("procrastinate_jobs"))
+    coordinator.send(signal.SIGKILL)
+    wait_until(lambda: not board.open_queues())
+    assert cluster_status(database).queued_jobs == 0
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("botbout.runners.cluster.board._FORGET_AFTER", timedelta(seconds=1))
+        board.sweep()
+    assert rig.count("procrastinate_jobs") == 0

@@ -1,0 +1,94 @@
+from contextlib import ExitStack, contextmanager
+
+import pytest
+import sqlalchemy as sa
+
+from botbout.errors import InputError
+from botbout.store import DATABASE_FILE, Store, open_database
+from botbout.store.postgres import PostgresDatabase
+from botbout.store.schema import migrate
+from botbout.store.sqlite import SqliteDatabase
+from botbout.store.tables import REVISION, metadata
+from tests.store.examples import PLAN, finished_match
+
+
+@contextmanager
+def as_it_is(folder, url):
+    """The database, with nothing set up or migrated."""
+    database = PostgresDatabase(url) if url else SqliteDatabase(folder / DATABASE_FILE)
+    try:
+        yield database
+    finally:
+        database.engine.dispose()
+
+
+def schema_of(database):
+    with database.reading() as connection:
+        look = sa.inspect(connection)
+        assert look.has_table("alembic_version")
+        return {
+            table: (
+                [each | {"type": repr(each["type"])} for each in look.get_columns(table)],
+                look.get_pk_constraint(table),
+                sorted(look.get_foreign_keys(table), key=str),
+                look.get_indexes(table),
+                look.get_unique_constraints(table),
+                look.get_check_constraints(table),
+            )
+            for table in look.get_table_names()
+            if table != "alembic_version"
+        }
+
+
+def run_sql(database, statement):
+    with database.reading() as connection:
+        result = connection.exec_driver_sql(statement)
+        return result.all() if result.returns_rows else None
+
+
+def test_the_migrations_give_exactly_the_schema_of_a_new_database(
+    database, database_url, request, tmp_path_factory
+):
+    other = database_url and request.getfixturevalue("postgres_server").new_database()
+    with as_it_is(tmp_path_factory.mktemp("migrated"), other) as migrated:
+        with migrated.writing() as connection:
+            migrate(connection, "head")
+        assert run_sql(migrated, "SELECT * FROM alembic_version") == [(REVISION,)]
+        assert schema_of(migrated) == schema_of(database)
+        assert schema_of(database).keys() == metadata.tables.keys()
+
+
+def test_an_older_schema_is_migrated_with_its_data_whole(tmp_path, database_url):
+    with as_it_is(tmp_path, database_url) as old, ExitStack() as held:
+        with old.writing() as connection:
+            migrate(connection, "0001")
+        store = Store(old)
+        store.add_bundle("a", b"files")
+        tournament = store.add_tournament(PLAN, held)
+        store.add_matches(tournament.id, [finished_match(1)])
+        match = store.match(tournament.id, 1)
+    with open_database(tmp_path, database_url, create=False) as database:
+        store = Store(database)
+        assert schema_of(database).keys() == metadata.tables.keys()
+        assert (store.bundle("a"), store.tournament()) == (b"files", tournament)
+        assert store.match(tournament.id, 1) == match
+
+
+def test_a_newer_schema_is_refused_and_untouched(database, tmp_path, database_url):
+    run_sql(database, "UPDATE alembic_version SET version_num = '9999'")
+    run_sql(database, "DROP TABLE cluster_workers")
+    before = schema_of(database)
+    refusal = pytest.raises(InputError, match=r"newer botbout .* Upgrade botbout\.")
+    with refusal, open_database(tmp_path, database_url, create=True):
+        pass
+    assert schema_of(database) == before
+    assert run_sql(database, "SELECT * FROM alembic_version") == [("9999",)]
+
+
+def test_another_programs_tables_are_refused_and_untouched(tmp_path, database_url):
+    with as_it_is(tmp_path, database_url) as foreign:
+        run_sql(foreign, "CREATE TABLE matches (brand text)")
+        refusal = pytest.raises(InputError, match="another program's tables")
+        with refusal, open_database(tmp_path, database_url, create=True):
+            pass
+        assert sa.inspect(foreign.engine).get_table_names() == ["matches"]
