@@ -4,8 +4,12 @@ import itertools
 import os
 import re
 import signal
+import sqlite3
+import ssl
 import subprocess
-from contextlib import contextmanager
+import sys
+import tempfile
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +17,7 @@ import httpx
 
 from tests.helpers import BOTBOUT, descendants, is_running, wait_until
 
+_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # httpx's own is slow to load for each client
 SHORT_GAME = {"game": "rps", "rules": {"rounds": 5}}
 
 
@@ -27,11 +32,12 @@ class Person(NamedTuple):
 
 
 class Site:
-    def __init__(self, folder: Path, *flags: str, env=None) -> None:
+    def __init__(self, folder: Path, temp: str, *flags: str, env=None) -> None:
         self.folder, self.data, self.log = folder, folder / "data", folder / "log"
-        self._flags, self._env = flags, env
+        self.temp = temp
+        self._flags, self._env = flags, (env or os.environ) | {"TMPDIR": temp}
         self.link = self.token = self.process = None
-        self.http = httpx.Client(timeout=90, trust_env=False)
+        self.http = httpx.Client(timeout=90, trust_env=False, verify=_NO_TLS)
         self._names = (f"person {number}" for number in itertools.count(1))
 
     def start(self):
@@ -41,7 +47,7 @@ class Site:
                 command, stdout=subprocess.PIPE, stderr=log, text=True, env=self._env
             )
         self.output = self.process.stdout.readline() + self.process.stdout.readline()
-        serving = re.search(r"Serving (\S+),", self.output)
+        serving = re.search(r"Serving (http://[\d.:]+)\b", self.output)
         assert serving, self.log.read_text()
         self.url = self.http.base_url = serving[1]
         if link := re.search(r"\S+#(\w+)", self.output):
@@ -65,7 +71,10 @@ class Site:
 
     @contextmanager
     def engine_paused(self):
-        os.kill(engine := self.engine, signal.SIGSTOP)
+        with closing(sqlite3.connect(self.data / "botbout.db", timeout=90)) as database:
+            database.execute("BEGIN IMMEDIATE")  # or it might be stopped holding the write lock
+            os.kill(engine := self.engine, signal.SIGSTOP)
+            wait_until(lambda: "T (stopped)" in Path(f"/proc/{engine}/status").read_text())
         try:
             yield engine
         finally:
@@ -136,12 +145,13 @@ class Site:
         for entrant in self.get(f"/contests/{contest}/entrants"):
             self.call("PATCH", f"/entrants/{entrant['id']}", json={"disqualified": True})
 
+    @contextmanager
     def browser(self, token=None):
         """A client with cookies, signed in if there is a token."""
-        client = Browser(base_url=self.url, timeout=90, trust_env=False, verify=False)
-        if token:
-            assert client.post("/sign-in", data={"token": token}).status_code == 303
-        return client
+        with Browser(base_url=self.url, timeout=90, trust_env=False, verify=_NO_TLS) as client:
+            if token:
+                assert client.post("/sign-in", data={"token": token}).status_code == 303
+            yield client
 
 
 class Browser(httpx.Client):
@@ -153,12 +163,25 @@ class Browser(httpx.Client):
 
 @contextmanager
 def running_site(folder, *flags, env=None):
-    site = Site(folder, *flags, env=env)
-    try:
-        site.start()
-        yield site
-    finally:
-        if site.process and site.process.poll() is None:
-            site.stop()
-        site.http.close()
+    # Not pytest's folder, which bots with a uid of their own can't enter.
+    with tempfile.TemporaryDirectory(prefix="site-") as temp:
+        os.chmod(temp, 0o711)
+        site = Site(folder, temp, *flags, env=env)
+        try:
+            site.start()
+            yield site
+        finally:
+            if site.process and site.process.poll() is None:
+                site.stop()
+            site.http.close()
     assert "Traceback" not in site.log.read_text(), site.log.read_text()
+
+
+def without_web_extra(*arguments):
+    """Runs the command in a Python that can't import the extra's packages."""
+    script = (
+        "import sys; sys.modules.update(fastapi=None, starlette=None, hypercorn=None);"
+        "from botbout.cli import main; sys.exit(main())"
+    )
+    command = [sys.executable, "-P", "-c", script, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300)

@@ -54,6 +54,12 @@ class Workshop:
             raise type(outcome)(*outcome.args)
         return outcome
 
+    def forget(self, digest: str) -> None:
+        """The next `prepare` of this bot starts afresh."""
+        for key in [key for key in self._locks if key[0].hex() == digest]:
+            del self._locks[key]
+            self._prepared.pop(key, None)
+
     async def _prepare(self, data: bytes, game: str, memory_mb: int) -> Program:
         # In threads, since a large bot takes seconds, and matches may be running.
         files = await trio.to_thread.run_sync(lambda: cleaned(read_archive(data)))

@@ -42,6 +42,12 @@ class Arena:
     async def vet(self, bundle: Bundle, terms: Terms) -> None:
         await self.prepare(bundle, terms.game_name, terms.limits.memory_mb)
 
+    def forget(self, digest: str) -> list[str]:
+        """For a bot that nothing is using. Gives its folders, which can now be removed."""
+        self.workshop.forget(digest)
+        keys = [key for key in self._programs if key[0] == digest]
+        return [self._programs.pop(key).root for key in keys]
+
     async def programs(self, spec: MatchSpec) -> list[Program]:
         terms = load_game(spec.game).name, spec.limits.memory_mb
         for bot in spec.bots:

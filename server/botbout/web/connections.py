@@ -13,6 +13,7 @@ from hypercorn.trio.tcp_server import TCPServer
 from botbout.errors import InputError, main_cause
 
 _BACKLOG = 1024
+_STALLED_MS = 60_000
 
 
 class _GuardedConnection(TCPServer):
@@ -30,12 +31,16 @@ class _GuardedConnection(TCPServer):
 def listen(host: str, port: int) -> socket.socket:
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        return socket.create_server(address, family=family, backlog=_BACKLOG)
+        listener = socket.create_server(address, family=family, backlog=_BACKLOG)
     except (OSError, UnicodeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
         raise InputError(
             f"Can't listen on {host!r}, port {port}: {cause}. Choose another --host or --port."
         ) from None
+    if sys.platform == "linux":
+        # Hypercorn would wait for ever on a client that has stopped reading.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _STALLED_MS)
+    return listener
 
 
 async def serve_http(

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from contextlib import suppress
 
 import trio
 from starlette.datastructures import MutableHeaders
@@ -40,7 +41,9 @@ class Gate:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         if scope["type"] == "websocket":
-            return await send({"type": "websocket.close"})
+            with suppress(Exception):  # hypercorn raises if the client has sent more already
+                await send({"type": "websocket.close"})
+            return None
         request, exchange = Request(scope), _Exchange(receive, send)
         base_url = self._site.options.url or f"http://{request.headers.get('host', 'localhost')}"
         request.state.visit, request.state.session = Visit(self._site, None, base_url), ""

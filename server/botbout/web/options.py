@@ -35,9 +35,9 @@ class Options(Struct, frozen=True, kw_only=True):
     def max_upload_bytes(self) -> int:
         return self.max_upload_mb * MIB
 
-    def base_url(self, port: int) -> str:
+    def local_url(self, port: int) -> str:
         host = "localhost" if self.host in ("0.0.0.0", "::") else self.host
-        return self.url or (f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")
+        return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def sign_in_url(base_url: str, token: str) -> str:

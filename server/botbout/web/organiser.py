@@ -33,4 +33,4 @@ def first_link(database: Database, base_url: str) -> str | None:
 def new_link(options: Options) -> str:
     with open_site_database(options) as database, database.writing() as connection:
         token = tokens.new_link(connection, tokens.ORGANISER)
-    return sign_in_url(options.base_url(options.port), token)
+    return sign_in_url(options.url or options.local_url(options.port), token)

@@ -23,6 +23,7 @@ _HEADINGS = {
     "email": r"(student)?e?mail(address)?",
 }
 _EMAIL = re.compile(r"[^@\s,;|]+@[^@\s,;|]+")
+_DECORATION = re.compile(r"[-=_*~,;|]*|```\w*")  # an empty row, a rule, or a Markdown fence
 _ADVICE = 'Give it a header row with a "name" column, and an "email" column if you like.'
 
 
@@ -88,7 +89,7 @@ def _rows(text: str, delimiter: str) -> list[_Row]:
         rows = [_Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise InputError(f"Line {reader.line_num} of the roster is not CSV: {error}.") from None
-    return [row for row in rows if any(row.cells)]
+    return [row for row in rows if not _DECORATION.fullmatch("".join(row.cells))]
 
 
 def _columns(row: _Row) -> Columns:

@@ -26,7 +26,7 @@ async def serve_site(options: Options, say: Callable[[str], None]) -> None:
         listen(options.host, options.port) as listener,
         open_site_database(options) as database,
     ):
-        url = options.base_url(listener.getsockname()[1])
+        local = options.local_url(listener.getsockname()[1])
         site = Site(database, options, Supervisor(options))
         broadcaster = Broadcaster(site)
         async with trio.open_nursery() as nursery:
@@ -38,11 +38,12 @@ async def serve_site(options: Options, say: Callable[[str], None]) -> None:
                 async def stopped() -> None:
                     received.append(await anext(signals))
 
-                if link := first_link(database, url):
+                if link := first_link(database, options.url or local):
                     say(f"The organiser's sign-in link, shown only now: {link}")
                 else:
                     say("For a new organiser's link, run this command with --new-link.")
-                say(f"Serving {url}, with bots in the {site.engine.sandbox} sandbox.")
+                public = f" as {options.url}" if options.url else ""
+                say(f"Serving {local}{public}, with bots in the {site.engine.sandbox} sandbox.")
                 await serve_http(app, listener, stopped)
             nursery.cancel_scope.cancel()
     if signal.SIGINT in received:

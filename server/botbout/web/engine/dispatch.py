@@ -19,7 +19,7 @@ from botbout.web.engine.jobs import Jobs, log
 from botbout.web.engine.ladder import Ladder, Table
 
 _POLL_SECONDS = 0.2
-_LONGEST_RETRY_SECONDS = 300
+_LONGEST_RETRY_SECONDS = 60
 # However busy entrants keep the machine, a ladder gets a match this often.
 _LADDER_PATIENCE_SECONDS = 5
 
@@ -35,7 +35,7 @@ class Dispatcher:
         self._wake = trio.Event()
         self._running: Counter[Key] = Counter()
         self._ended: list[Key] = []
-        self._failures: Counter[Key] = Counter()
+        self._failures: dict[int, Counter[Key]] = defaultdict(Counter)  # by contest
         self._retry_at: dict[Key, float] = {}
         self._started_at: dict[Key, float] = {}  # for entrants and ladders
         self._ladders: dict[int, tuple[int, Ladder]] = {}  # with the contest's `changes`
@@ -107,6 +107,10 @@ class Dispatcher:
     async def _rate(self, contest: Contest, table: Table) -> None:
         try:
             result = await self._jobs.rate(contest, table)
+        except HostError:
+            self._ladders[contest.id][1].record_failure(table)
+            raise
+        else:
             self._ladders[contest.id][1].record(table, result)
         finally:
             self._tables[contest.id].remove(table)
@@ -123,8 +127,10 @@ class Dispatcher:
         async def run() -> None:
             try:
                 await job()
-                self._failures.pop(key, None)
-                if contest.problem and not self._failures:
+                failures = self._failures[contest.id]
+                if key.kind == "final":  # no ladder match or earlier final will be tried again
+                    failures.clear()
+                if (failures.pop(key, 0) or contest.problem) and not failures:
                     await self._jobs.write(contest.id, problem="")
             except Exception as error:
                 await self._put_off(key, contest, main_cause(error))
@@ -137,8 +143,8 @@ class Dispatcher:
 
     async def _put_off(self, key: Key, contest: Contest, cause: BaseException) -> None:
         """The failure is ours, so the job stays queued and no bot pays for it."""
-        self._failures[key] += 1
-        pause = min(2 ** self._failures[key], _LONGEST_RETRY_SECONDS)
+        self._failures[contest.id][key] += 1
+        pause = min(2 ** self._failures[contest.id][key], _LONGEST_RETRY_SECONDS)
         self._retry_at[key] = trio.current_time() + pause
         if not isinstance(cause, BotboutError):
             log("".join(traceback.format_exception(cause)))

@@ -24,6 +24,7 @@ from botbout.store.contests import Contest
 from botbout.store.uploads import Player
 from botbout.text import printable
 from botbout.tournament.course import Course, OnProgress
+from botbout.web.engine.shelf import Shelf
 
 _Result = TypeVar("_Result")
 
@@ -45,6 +46,7 @@ class Jobs:
     ) -> None:
         self.store, self.arena, self.local, self.bulk = store, arena, local, bulk
         self._on_progress = on_progress
+        self._shelf = Shelf(arena)
 
     async def read(self, query: Callable[[sa.Connection], _Result]) -> _Result:
         def run() -> _Result:
@@ -76,7 +78,8 @@ class Jobs:
                 raise packed
             return packed
 
-        report = await check_bot(filename, load, _open_terms(contest), self.arena, self.local)
+        with self._shelf.using([packed.digest] if isinstance(packed, Bundle) else []):
+            report = await check_bot(filename, load, _open_terms(contest), self.arena, self.local)
         digest = None
         if report.ok:
             digest = load().digest
@@ -86,14 +89,15 @@ class Jobs:
             contest.id,
             partial(uploads.finish, upload=upload, passed=report.ok, digest=digest, steps=steps),
         )
+        await self._shelf.tidy(keep=await self.read(_active_digests))
 
     async def practise(self, contest: Contest, bout: int) -> None:
         table = await self.read(partial(bouts.table, bout=bout))
-        result = await self.local.play(_spec(contest, table))
+        result = await self._play(self.local, contest, table)
         await self.write(contest.id, partial(bouts.finish, bout=bout, table=table, result=result))
 
     async def rate(self, contest: Contest, table: Sequence[Player]) -> MatchResult:
-        result = await self.bulk.play(_spec(contest, table))
+        result = await self._play(self.bulk, contest, table)
         add = partial(bouts.add_ladder_match, contest=contest.id, table=table, result=result)
         await self.write(contest.id, add)
         return result
@@ -105,7 +109,19 @@ class Jobs:
             tournament = await trio.to_thread.run_sync(self.store.tournament, final)
             if not tournament.finished:
                 course = await trio.to_thread.run_sync(Course, self.store, tournament)
-                await course.play(self.bulk, self._on_progress)
+                with self._shelf.using([each.bot.digest for each in tournament.plan.entrants]):
+                    await course.play(self.bulk, self._on_progress)
+
+    async def _play(self, runner: Runner, contest: Contest, table: Sequence[Player]) -> MatchResult:
+        terms, bots = _open_terms(contest), tuple(player.bot for player in table)
+        spec = MatchSpec(terms.game, terms.rules, terms.seed, bots, terms.limits)
+        with self._shelf.using([bot.digest for bot in bots]):
+            return await runner.play(spec)
+
+
+def _active_digests(connection: sa.Connection) -> set[str]:
+    unfinished = [each for each in contests.every(connection) if each.state != "finished"]
+    return {player.digest for each in unfinished for player in uploads.active(connection, each.id)}
 
 
 def _pack(filename: str, data: bytes) -> Bundle | BotError:
@@ -120,9 +136,3 @@ def _open_terms(contest: Contest) -> Terms:
     the private rules, such as fixed hands, so a replay tells nothing about any other match.
     """
     return replace(contest.terms, rules=contest.public_rules, seed=new_seed())
-
-
-def _spec(contest: Contest, table: Sequence[Player]) -> MatchSpec:
-    terms = _open_terms(contest)
-    bots = tuple(player.bot for player in table)
-    return MatchSpec(terms.game, terms.rules, terms.seed, bots, terms.limits)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from botbout.ranking import Tally, fit_ratings, next_table
+from botbout.ranking import Rating, Tally, fit_ratings, next_table
 from botbout.records import MatchReport, Played
 from botbout.seeds import new_seed
 from botbout.store.uploads import Player
@@ -13,6 +13,7 @@ from botbout.store.uploads import Player
 GOOD_ERROR = 50
 MOST_MATCHES = 60
 _MOST_AT_A_TIME = 50
+_MOST_FAILURES = 2
 
 Table = tuple[Player, ...]
 
@@ -26,6 +27,7 @@ class Ladder:
         self._tally = Tally(len(field), seats)
         self._seed = new_seed()
         self._resting = False
+        self._failures: Counter[int] = Counter()  # in a row, by bot
         for played in results:
             self._tally.add(played)
 
@@ -33,6 +35,13 @@ class Ladder:
         if seats := self._seats(table):
             self._tally.add(Played.of(0, seats, report))
             self._resting = False
+            for bot in seats:
+                del self._failures[bot]
+
+    def record_failure(self, table: Table) -> None:
+        """A bot that the host keeps failing to run waits until the others need no more."""
+        if seats := self._seats(table):
+            self._failures.update(seats)
 
     def next_tables(self, count: int, playing: Iterable[Table]) -> list[Table]:
         """Up to `count` tables, each with a bot that needs more matches."""
@@ -43,23 +52,33 @@ class Ladder:
         tables: list[Table] = []
         # With many more under way, the choices would rest on results that are still to come.
         while len(tables) < min(count, _MOST_AT_A_TIME) and len(pending) < len(self.field):
-            waiting = Counter(bot for table in pending for bot in table)
-            doubts = [
-                rating
-                if rating.error > GOOD_ERROR and played + waiting[bot] < MOST_MATCHES
-                else rating._replace(error=0)
-                for bot, (rating, played) in enumerate(
-                    zip(ratings, self._tally.played, strict=True)
-                )
-            ]
-            if not any(rating.error for rating in doubts):
-                self._resting = not pending
+            if not (seats := self._next_table(ratings, pending)):
                 break
-            seats = next_table(self._tally, doubts, seed=self._seed, pending=pending)
-            assert seats
             pending.append(seats)
             tables.append(tuple(self.field[bot] for bot in seats))
+        if not pending:
+            self._resting = not self._failures
+            self._failures.clear()
         return tables
+
+    def _next_table(
+        self, ratings: Sequence[Rating], pending: Sequence[tuple[int, ...]]
+    ) -> tuple[int, ...] | None:
+        waiting = Counter(bot for table in pending for bot in table)
+        active = [bot for bot in range(len(self.field)) if self._failures[bot] < _MOST_FAILURES]
+        needy = {
+            bot
+            for bot in active
+            if ratings[bot].error > GOOD_ERROR
+            and self._tally.played[bot] + waiting[bot] < MOST_MATCHES
+        }
+        if not needy:
+            return None
+        doubts = [
+            rating if bot in needy else rating._replace(error=0)
+            for bot, rating in enumerate(ratings)
+        ]
+        return next_table(self._tally, doubts, seed=self._seed, active=active, pending=pending)
 
     def _seats(self, table: Table) -> tuple[int, ...] | None:
         """None if one of its versions is no longer active."""

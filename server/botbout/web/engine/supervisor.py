@@ -11,6 +11,7 @@ from msgspec import Struct
 from botbout.errors import HostError, InputError
 from botbout.records import Level
 from botbout.runners.link import Receiver
+from botbout.sandbox import cgroups
 from botbout.text import printable
 from botbout.web.options import Options
 
@@ -32,6 +33,10 @@ class Supervisor:
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         """Raises if the engine can't start the first time. After that it never gives up."""
+        if sys.platform == "linux" and self._options.sandbox in (None, "full"):
+            # A delegated cgroup can be made ready only by a process that is still alone in it.
+            with suppress(HostError, OSError):
+                cgroups.find_home()
         ever_started, pause = False, 0.5
         while True:
             began = trio.current_time()

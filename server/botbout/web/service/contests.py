@@ -89,8 +89,8 @@ def start_final(visit: Visit, number: int, new: models.NewFinal) -> models.Conte
             bot for bot in uploads.active(connection, number) if new.house_bots or not bot.house
         ]
         finalists = [player.entrant for player in field]
-        if contest.state == "finished" and finalists == contest.finalists:
-            raise Refusal(409, "The final is over. It can be run again only with another field.")
+        if contest.final_id and finalists == contest.finalists:
+            raise Refusal(409, "The final can be run again only with another field.")
         plan = Plan(
             terms=replace(contest.terms, seed=new_seed()),
             entrants=[Entrant(player.bot) for player in field],
@@ -112,7 +112,7 @@ def starter_file(visit: Visit, number: int, language: str) -> tuple[str, str]:
 def _check_ready_for_final(connection: sa.Connection, contest: Contest) -> None:
     if contest.state == "open":
         raise Refusal(409, "Freeze entries before you run the final.")
-    if contest.state == "final":
+    if contest.state == "final" and not contest.problem:
         raise Refusal(409, "The final is being played.")
     waiting = {each.entrant for each in uploads.waiting(connection)}
     field = entrants.of_contest(connection, contest.id)

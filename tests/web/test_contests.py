@@ -1,0 +1,186 @@
+"""A contest's life, through the API."""
+
+import io
+import json
+import zipfile
+from datetime import UTC, datetime
+
+import pytest
+
+from botbout.seeds import derive
+from tests.helpers import botbout, botbout_json, shell_bot, wait_until, write
+from tests.web.conftest import CONNECT_FOUR
+from tests.web.sites import shell_source, without_web_extra
+
+
+def refusal(site, method, path, **options):
+    response = site.ask(method, path, site.token, **options)
+    return response.status_code, response.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"name": " "}, "name: it is empty"),
+        ({"name": "a\0b"}, "control characters"),
+        ({"game": str(CONNECT_FOUR)}, "offers no game"),
+        ({"rules": {"targit": 5}}, "Did you mean 'target'?"),
+        ({"limits": {"move_ms": 0}}, "move_ms can't be 0"),
+        ({"game": "highest-card", "format": "swiss"}, "Choose round-robin"),
+        ({"deadline": "2030-01-01T12:00"}, "timezone"),
+        ({"deadline": "0001-01-01T00:00+14:00"}, "year"),
+        ({"seed": "1"}, "seed: Extra inputs"),
+    ],
+)
+def test_a_wrong_contest_is_refused_with_the_cause(site, fields, words):
+    status, detail = refusal(site, "POST", "/contests", json={"name": "Cup", **fields})
+    assert status == 422
+    assert words in detail
+
+
+def test_a_failed_upload_leaves_the_last_good_version_active(site):
+    ada = site.invite(site.contest())
+    site.upload(ada, shell_source("P"))
+    failed = site.upload(ada, b"PK\x03\x04 torn", "bot.zip")
+    assert (failed["state"], failed["version"]) == ("failed", 2)
+    assert "damaged" in failed["steps"][0]["message"]
+    assert site.get(f"/entrants/{ada.id}")["active_version"] == 1
+    kept = site.get(f"/entrants/{ada.id}/uploads", ada.token)
+    sources = [site.ask("GET", f"/uploads/{each['id']}/source", ada.token) for each in kept]
+    assert [source.content for source in sources] == [b"PK\x03\x04 torn", shell_source("P")]
+
+
+def test_the_ladder_rates_active_versions_and_starts_a_new_one_afresh(site):
+    contest = site.contest()
+    ada = site.invite(contest, "Ada")
+    site.house_bot(contest, shell_source("R"))
+
+    def record():
+        rows = site.get(f"/contests/{contest}/standings")["standings"]
+        return next((r["rank"], r["wins"], r["losses"]) for r in rows if r["bot"] == "Ada")
+
+    site.upload(ada, shell_source("P"))
+    wait_until(lambda: record()[1])
+    assert record()[::2] == (1, 0)
+    site.upload(ada, shell_source("S"))
+    wait_until(lambda: record()[2])
+    assert record()[:2] == (2, 0)
+    site.call("PATCH", f"/entrants/{ada.id}", json={"disqualified": True})
+    assert [row["bot"] for row in site.get(f"/contests/{contest}/standings")["standings"]] == [
+        "house"
+    ]
+    assert site.send(ada, shell_source()).status_code == 403
+
+
+def test_a_deadline_freezes_entries_until_it_is_moved(site):
+    contest = site.contest()
+    ada, path = site.invite(contest), f"/contests/{contest}"
+    site.call("PATCH", path, json={"deadline": datetime.now(UTC).isoformat()})
+    assert site.send(ada, shell_source()).status_code == 409
+    assert refusal(site, "POST", f"{path}/entrants", json={"name": "Late"})[0] == 409
+    assert "deadline has passed" in refusal(site, "PATCH", path, json={"frozen": False})[1]
+    assert site.call("PATCH", path, json={"deadline": None})["state"] == "open"
+
+
+def test_the_final_waits_for_the_freeze_and_keeps_its_seed_until_it_is_over(site):
+    contest = site.contest(format="knockout")
+    path, ada = f"/contests/{contest}", site.invite(contest, "=Ada()")
+    house = site.house_bot(contest, shell_source("R"))
+    assert "Freeze entries" in refusal(site, "POST", f"{path}/final")[1]
+    with site.engine_paused():
+        last_minute = site.send(ada, shell_source("P")).json()
+        site.freeze(contest)
+        assert "still being checked: =Ada()" in refusal(site, "POST", f"{path}/final")[1]
+    site.checked(last_minute)
+    assert site.practice(contest, ada, house)["rounds"] == 5
+    assert "at least 2" in refusal(site, "POST", f"{path}/final", json={"house_bots": False})[1]
+
+    with site.engine_paused():
+        assert site.call("POST", f"{path}/final")["seed"] is None
+        assert refusal(site, "GET", f"{path}/final/matches")[0] == 404
+        assert refusal(site, "PATCH", path, json={"frozen": False})[0] == 409
+    winner = site.finished(contest)["standings"][0]
+    assert (winner["entrant"], winner["wins"]) == (ada.id, 1)
+    seed, [match] = site.get(path)["seed"], site.get(f"{path}/final/matches")
+    assert match["seed"] in [derive(seed, "match", deal) for deal in range(3)]
+    assert "another field" in refusal(site, "POST", f"{path}/final")[1]
+    assert "\n1,'=Ada()," in site.ask("GET", f"{path}/standings.csv").text
+    assert botbout_json("replay", "--verify", "--out", site.data)["differing"] == []
+
+
+def test_fixed_hands_are_dealt_in_the_final_only(site):
+    hands = {"0": [0, 1, 2, 3, 4, 5], "1": [6, 7, 8, 9, 10, 11]}
+    rules = {"cards_distribution": hands, "deals": 20}
+    contest = site.contest(game="highest-card", rules=rules)
+    path = f"/contests/{contest}"
+    assert "cards_distribution" not in site.ask("GET", path).text
+    for name in ("one.sh", "two.sh"):
+        site.house_bot(contest, shell_source().replace(b'"R"', b"0"), name)
+    wait_until(lambda: site.get(f"{path}/ladder/matches")[1:])
+    site.final(contest)
+    ladder, final = (site.get(f"{path}/{stage}/matches") for stage in ("ladder", "final"))
+    with_fixed_hands = [-5 * 20, 6 * 20]
+    assert [[seat["score"] for seat in each["seats"]] for each in final] == [with_fixed_hands] * 2
+    assert with_fixed_hands not in [[seat["score"] for seat in each["seats"]] for each in ladder]
+    assert len({each["seed"] for each in ladder}) == len(ladder)
+
+
+def test_a_plug_in_game_is_played_under_its_name(site):
+    [game] = [game["name"] for game in site.get("/games") if not game["samples"]]
+    contest = site.contest(game=game, rules={})
+    bot = CONNECT_FOUR.with_name("connect_four_bots") / "centre.py"
+    house = site.house_bot(contest, bot.read_bytes(), bot.name)
+    match = site.call("POST", f"/entrants/{house}/practice", json={"opponent": house})
+    page = f"/contests/{contest}/practice/matches/{match['id']}"
+    wait_until(lambda: site.get(page)["state"] == "played")
+    assert len(site.get(f"{page}/replay")["history"]) == site.get(page)["rounds"] > 6
+    with site.browser(site.token) as browser:
+        for text in (browser.get(each).text for each in (page, f"/contests/{contest}/rules")):
+            assert game in text
+            assert str(CONNECT_FOUR.parent) not in text
+
+
+def test_names_stay_names_in_headers_and_in_the_zip(site):
+    contest = site.contest()
+    for name in ("../../up", "..\\..\\UP"):
+        upload = site.upload(site.invite(contest, name), b"text", "../dir/é; x=<y>.txt")
+    header = site.ask("GET", f"/uploads/{upload['id']}/source", site.token).headers
+    assert header["content-disposition"] == (
+        "attachment; filename=\"___x__y_.txt\"; filename*=UTF-8''%C3%A9%3B%20x%3D%3Cy%3E.txt"
+    )
+    data = site.ask("GET", f"/contests/{contest}/entries.zip", site.token).content
+    assert zipfile.ZipFile(io.BytesIO(data)).namelist() == ["up/é_x_y_.txt", "up-2/é_x_y_.txt"]
+
+
+def test_an_event_follows_a_change_of_the_standings(site):
+    contest = site.contest()
+    with site.http.stream("GET", f"/api/contests/{contest}/standings/events") as response:
+        events = (json.loads(line[5:]) for line in response.iter_lines() if line[:5] == "data:")
+        assert next(events)["state"] == "open"
+        site.freeze(contest)
+        assert next(events)["state"] == "frozen"
+
+
+def test_openapi_describes_the_api_and_its_bearer_tokens(site):
+    document = site.http.get("/openapi.json").json()
+    assert document["paths"]["/api/entrants/{entrant}/uploads"]["post"]["security"]
+    assert all(path.startswith(("/api/", "/healthz")) for path in document["paths"])
+
+
+def test_submit_uploads_a_folder_and_shows_its_check_without_the_web_extra(site, tmp_path):
+    ada = site.invite(site.contest())
+    shell_bot(tmp_path / "mine/main.sh", "P")
+    done = without_web_extra("submit", tmp_path / "mine", "--link", ada.link)
+    assert done.returncode == 0, done.stderr
+    assert "passed  legal moves" in done.stdout
+    broken = write(tmp_path / "broken.sh", "echo '\x1b[31mno' >&2; exit 3")
+    shown = botbout("submit", broken, "--link", ada.link, status=1).stdout
+    assert "FAILED  starts" in shown
+    assert "\\x1b[31mno" in shown
+    assert "Version 1 is active." in shown
+
+
+def test_submit_says_what_is_wrong_with_a_link(site, tmp_path):
+    bot = shell_bot(tmp_path / "rock.sh")
+    for link, words in [(site.url, "not a sign-in link"), (f"{site.url}/sign-in#0", "valid link")]:
+        assert words in botbout("submit", bot, "--link", link, status=2).stderr

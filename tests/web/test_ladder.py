@@ -1,0 +1,69 @@
+"""When the ladder plays, and when it rests."""
+
+from collections import Counter
+from types import SimpleNamespace
+
+import pytest
+
+from botbout.store.uploads import Player
+from botbout.web.engine.ladder import MOST_MATCHES, Ladder
+
+
+def players(count):
+    return [Player(number, number, 1, f"bot {number}", "", False) for number in range(count)]
+
+
+def report(ranks):
+    seats = [SimpleNamespace(rank=rank, score_difference=0, fault=None) for rank in ranks]
+    return SimpleNamespace(seats=seats)
+
+
+def play_out(ladder, ranks_of, at_a_time=3):
+    played = []
+    while tables := ladder.next_tables(at_a_time, []):
+        for table in tables:
+            ladder.record(table, report(ranks_of(table)))
+        played += tables
+        assert len(played) <= MOST_MATCHES * len(ladder.field)
+    return played
+
+
+def in_order(table):
+    return [1 + sum(other.entrant < bot.entrant for other in table) for bot in table]
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_even_a_lopsided_ladder_comes_to_rest(seats):
+    played = play_out(Ladder(players(6), seats, []), in_order)
+    matches = Counter(bot.entrant for table in played for bot in table)
+    assert min(matches[0], matches[5]) >= MOST_MATCHES
+
+
+def test_level_bots_are_rated_in_fewer_matches():
+    assert 10 < len(play_out(Ladder(players(2), 2, []), lambda table: [1, 1])) < MOST_MATCHES / 2
+
+
+def test_a_newcomer_plays_first():
+    field = players(5)
+    ladder = Ladder(field, 2, [])
+    for _ in range(10):
+        for table in [(field[0], field[1]), (field[2], field[3]), (field[0], field[2])]:
+            ladder.record(table, report([1, 1]))
+    assert all(field[4] in table for table in ladder.next_tables(3, []))
+
+
+def test_too_few_bots_play_nothing():
+    assert Ladder(players(2), 3, []).next_tables(1, []) == []
+
+
+def test_a_bot_that_the_host_can_not_run_does_not_hold_up_the_others():
+    field = players(4)
+    ladder, outcomes = Ladder(field, 2, []), []
+    for _ in range(30):
+        for table in ladder.next_tables(1, []):
+            outcomes.append(field[0] not in table)
+            if field[0] in table:
+                ladder.record_failure(table)
+            else:
+                ladder.record(table, report([1, 1]))
+    assert outcomes.count(True) > 25

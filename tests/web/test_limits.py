@@ -1,0 +1,159 @@
+"""One entrant can't starve the rest, and one request can't end the server."""
+
+import select
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from urllib.parse import urlsplit
+
+import pytest
+
+from botbout.web.options import (
+    MIB,
+    MOST_QUEUED_JOBS,
+    MOST_STREAMS,
+    MOST_WRITES_AT_ONCE,
+    UPLOADS_A_MINUTE,
+)
+from tests.helpers import wait_until
+from tests.web.sites import shell_source
+
+WEBSOCKET = (
+    b"GET / HTTP/1.1\r\nHost: x\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
+    b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
+)
+MALFORMED = {
+    "a protocol that is not ASCII": WEBSOCKET + b"Sec-WebSocket-Protocol: \xe9\r\n\r\n",
+    "bytes after an upgrade": WEBSOCKET + b"\r\nstray bytes",
+    "settings that are not base64": (
+        b"GET / HTTP/1.1\r\nHost: x\r\nConnection: Upgrade, HTTP2-Settings\r\n"
+        b"Upgrade: h2c\r\nHTTP2-Settings: A\r\n\r\n"
+    ),
+}
+
+
+def connect(site):
+    return socket.create_connection(("127.0.0.1", urlsplit(site.url).port), timeout=90)
+
+
+def upload_head(person, length):
+    return (
+        f"POST /api/entrants/{person.id}/uploads HTTP/1.1\r\nHost: x\r\n"
+        f"Authorization: Bearer {person.token}\r\nContent-Length: {length}\r\n"
+        "Content-Type: multipart/form-data; boundary=b\r\n\r\n"
+    ).encode()
+
+
+@pytest.mark.parametrize("kind", MALFORMED)
+def test_a_malformed_request_ends_only_its_own_connection(site, kind):
+    dropped = site.log.read_text().count("malformed request")
+    with connect(site) as connection:
+        connection.sendall(MALFORMED[kind])
+        while connection.recv(4096):
+            pass
+    wait_until(lambda: site.process.poll() or site.log.read_text().count("malformed") > dropped)
+    assert site.http.get("/healthz").status_code == 200
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/contests/99999999999999999999",
+        "/api/contests/-1",
+        "/api/contests/1/ladder/matches?before=99999999999999999999",
+        "/api/contests/1/starter?language=%00",
+        "/static/..%2f..%2fapp.py",
+        "/static/%00",
+    ],
+)
+def test_a_wild_address_is_the_visitors_mistake(site, path):
+    assert site.http.get(path).status_code in (404, 422)
+
+
+def test_a_large_upload_is_refused_before_its_body_is_sent(site):
+    with connect(site) as connection:
+        connection.sendall(upload_head(site.invite(site.contest()), 2 * MIB))
+        assert connection.recv(4096).startswith(b"HTTP/1.1 413")
+
+
+@pytest.mark.parametrize("size", [MIB + 1, 8 * MIB])
+def test_a_client_that_sends_too_much_reads_why(site, size):
+    ada = site.invite(site.contest())
+    response = site.send(ada, bytes(size))
+    assert (response.status_code, "1 MiB at most" in response.text) == (413, True)
+    assert site.get(f"/entrants/{ada.id}/uploads") == []
+
+
+def test_an_upload_that_hides_its_length_is_cut_off_too(site):
+    ada = site.invite(site.contest())
+    start = b'--b\r\nContent-Disposition: form-data; name="file"; filename="bot.py"\r\n\r\n'
+    headers = {
+        "Authorization": f"Bearer {ada.token}",
+        "Content-Type": "multipart/form-data; boundary=b",
+    }
+    pieces = iter([start, bytes(2 * MIB)])
+    response = site.http.post(f"/api/entrants/{ada.id}/uploads", content=pieces, headers=headers)
+    assert response.status_code == 413
+
+
+def test_uploads_sent_at_once_fill_the_queue_exactly_and_only_their_owners(site):
+    contest = site.contest()
+    ada, grace = site.invite(contest), site.invite(contest)
+    with site.engine_paused(), ThreadPoolExecutor(4) as pool:
+        responses = list(pool.map(lambda _: site.send(ada, b"?", "bot.txt"), range(8)))
+        assert site.send(grace, b"?", "bot.txt").status_code == 202
+    statuses = sorted(response.status_code for response in responses)
+    assert statuses == [202] * MOST_QUEUED_JOBS + [429] * (8 - MOST_QUEUED_JOBS)
+
+
+def test_the_rate_of_uploads_is_limited(site):
+    ada = site.invite(site.contest())
+    for _ in range(UPLOADS_A_MINUTE // MOST_QUEUED_JOBS):
+        batch = [site.send(ada, b"?", "bot.txt").json() for _ in range(MOST_QUEUED_JOBS)]
+        site.checked(batch[-1])
+    response = site.send(ada, b"?", "bot.txt")
+    assert (response.status_code, "uploads a minute" in response.text) == (429, True)
+    assert "retry-after" in response.headers
+
+
+def test_unfinished_requests_are_limited_for_each_entrant(site):
+    ada = site.invite(site.contest())
+
+    def status():
+        return site.ask("POST", f"/entrants/{ada.id}/practice", ada.token, json={}).status_code
+
+    with ExitStack() as stack:
+        held = [stack.enter_context(connect(site)) for _ in range(MOST_WRITES_AT_ONCE + 1)]
+        for connection in held:
+            connection.sendall(upload_head(ada, 1000))
+        [refused], _, _ = select.select(held, [], [], 90)
+        assert refused.recv(4096).startswith(b"HTTP/1.1 429")
+        assert status() == 429
+    wait_until(lambda: status() == 422)
+
+
+def test_open_streams_are_limited_for_each_entrant(site):
+    contest = site.contest()
+    ada, grace = site.invite(contest), site.invite(contest)
+
+    def watch(person, stack):
+        headers = {"Authorization": f"Bearer {person.token}"}
+        stream = site.http.stream("GET", f"/contests/{contest}/live", headers=headers)
+        return stack.enter_context(stream).status_code
+
+    with ExitStack() as stack:
+        statuses = [watch(ada, stack) for _ in range(MOST_STREAMS + 1)]
+        assert statuses == [200] * MOST_STREAMS + [429]
+        assert watch(grace, stack) == 200
+    with ExitStack() as stack:
+        wait_until(lambda: watch(ada, stack) == 200)
+
+
+def test_a_newcomer_is_served_before_the_rest_of_anothers_queue(site):
+    contest = site.contest()
+    ada, grace = site.invite(contest), site.invite(contest)
+    with site.engine_paused():
+        queue = [site.send(ada, shell_source()).json() for _ in range(MOST_QUEUED_JOBS)]
+        newcomer = site.send(grace, b"?", "bot.txt").json()
+    site.checked(newcomer)
+    assert site.get(f"/uploads/{queue[-1]['id']}")["state"] == "queued"

@@ -1,0 +1,219 @@
+"""Every route, tried by every kind of visitor."""
+
+import re
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import pytest
+
+from botbout.web.app import ROUTERS
+from tests.helpers import wait_until
+from tests.web.sites import shell_source
+
+ANYONE = ("stranger", "joiner", "other", "owner", "organiser")
+SIGNED_IN, OWNER, ORGANISER = ANYONE[2:], ANYONE[3:], ANYONE[4:]
+WELCOME = ("joiner", "organiser")
+
+BOT = {"files": {"file": ("bot.txt", b"There is nothing to run here.")}}
+ROSTER = {"files": {"file": ("roster.csv", b"name\nAlan\n")}}
+
+# Who may use each route.
+READS = {
+    "/api/me": ANYONE,
+    "/api/status": ORGANISER,
+    "/api/games": ANYONE,
+    "/api/contests": ANYONE,
+    "/api/contests/{contest}": ANYONE,
+    "/api/contests/{contest}/starter": ANYONE,
+    "/api/contests/{contest}/entrants": ANYONE,
+    "/api/contests/{contest}/entries.zip": ORGANISER,
+    "/api/contests/{contest}/standings": ANYONE,
+    "/api/contests/{contest}/standings.csv": ANYONE,
+    "/api/contests/{contest}/standings/events": ANYONE,
+    "/api/entrants/{entrant}": ANYONE,
+    "/api/entrants/{entrant}/uploads": OWNER,
+    "/api/uploads/{upload}": OWNER,
+    "/api/uploads/{upload}/source": OWNER,
+    "/": ANYONE,
+    "/sign-in": ANYONE,
+    "/contests/new": ORGANISER,
+    "/contests/{contest}": ANYONE,
+    "/contests/{contest}/join": ANYONE,
+    "/contests/{contest}/live": ANYONE,
+    "/contests/{contest}/manage": ORGANISER,
+    "/contests/{contest}/projector": ANYONE,
+    "/contests/{contest}/rules": ANYONE,
+    "/entrants/{entrant}": ANYONE,
+    "/uploads/{upload}": OWNER,
+}
+# The same, for practice. Anyone may read these for the ladder and the final.
+MATCH_READS = {
+    "/api/contests/{contest}/{stage}/matches": SIGNED_IN,
+    "/api/contests/{contest}/{stage}/matches/{match}": OWNER,
+    "/api/contests/{contest}/{stage}/matches/{match}/replay": OWNER,
+    "/contests/{contest}/{stage}/matches": SIGNED_IN,
+    "/contests/{contest}/{stage}/matches/{match}": OWNER,
+}
+# With a request that succeeds for them.
+WRITES = {
+    "POST /api/contests": (ORGANISER, {"name": "Cup"}),
+    "PATCH /api/contests/{contest}": (ORGANISER, {"name": "Plate"}),
+    "POST /api/contests/{contest}/final": (ORGANISER, {}),
+    "POST /api/contests/{contest}/link": (ORGANISER, {}),
+    "DELETE /api/contests/{contest}/link": (ORGANISER, {}),
+    "POST /api/contests/{contest}/entrants": (WELCOME, {"name": "{role}"}),
+    "POST /api/contests/{contest}/roster": (ORGANISER, ROSTER),
+    "POST /api/contests/{contest}/house-bots": (ORGANISER, BOT),
+    "POST /api/contests/{contest}/sample-bots": (ORGANISER, {"sample": "rock"}),
+    "PATCH /api/entrants/{entrant}": (ORGANISER, {"disqualified": False}),
+    "POST /api/entrants/{entrant}/link": (OWNER, {}),
+    "DELETE /api/entrants/{entrant}/link": (ORGANISER, {}),
+    "POST /api/entrants/{entrant}/uploads": (OWNER, BOT),
+    "POST /api/entrants/{entrant}/practice": (OWNER, {"opponent": "{house}"}),
+    "POST /sign-in": (SIGNED_IN, {"token": "{token}"}),
+    "POST /sign-out": (SIGNED_IN, {}),
+    "POST /contests": (ORGANISER, {"name": "Cup"}),
+    "POST /contests/{contest}/join": (WELCOME, {"name": "new {role}", "token": "{token}"}),
+    "POST /contests/{contest}/settings": (ORGANISER, {"name": "Plate"}),
+    "POST /contests/{contest}/final": (ORGANISER, {"house_bots": "on"}),
+    "POST /contests/{contest}/link": (ORGANISER, {}),
+    "POST /contests/{contest}/link/revoke": (ORGANISER, {}),
+    "POST /contests/{contest}/entrants": (ORGANISER, {"person": "Edsger"}),
+    "POST /contests/{contest}/roster": (ORGANISER, ROSTER),
+    "POST /contests/{contest}/house-bots": (ORGANISER, BOT),
+    "POST /entrants/{entrant}/standing": (ORGANISER, {}),
+    "POST /entrants/{entrant}/link": (OWNER, {}),
+    "POST /entrants/{entrant}/link/revoke": (ORGANISER, {}),
+    "POST /entrants/{entrant}/uploads": (OWNER, BOT),
+    "POST /entrants/{entrant}/practice": (OWNER, {"opponent": "{house}"}),
+}
+
+# It passes its check, where no sample plays scissors ten times running. The house bot does.
+SECRETIVE = b"""
+echo PRIVATE-LOG >&2  # PRIVATE-SOURCE
+while read -r line; do
+  case $line in *'"opponent_last":"S"'*) run=$((run + 1));; *) run=0;; esac
+  if [ $run -ge 10 ]; then echo '{"move":"PRIVATE-REPLY"}'; else echo '{"move":"R"}'; fi
+done
+"""
+
+
+def new_scene(site, source):
+    contest = site.contest(rules={"rounds": 11})
+    owner, other = site.invite(contest, email="PRIVATE@example.org"), site.invite(contest)
+    house = site.house_bot(contest, shell_source("S"))
+    upload = site.upload(owner, source)
+    assert upload["state"] == "passed", upload
+    ids = {"contest": contest, "entrant": owner.id, "upload": upload["id"], "house": house}
+    return SimpleNamespace(site=site, owner=owner, other=other, ids=ids, **ids)
+
+
+def token_of(scene, role):
+    """A fresh one where an earlier request may have ended it."""
+    if role == "joiner":
+        return scene.site.call("POST", f"/contests/{scene.contest}/link")["token"]
+    if role == "owner":
+        return scene.site.call("POST", f"/entrants/{scene.entrant}/link")["token"]
+    return {"stranger": None, "other": scene.other.token, "organiser": scene.site.token}[role]
+
+
+@contextmanager
+def client_of(scene, role, path):
+    token = token_of(scene, role)
+    by_cookie = role in SIGNED_IN and not path.startswith("/api")
+    with scene.site.browser(token if by_cookie else None) as client:
+        if token and not by_cookie:
+            client.headers["Authorization"] = f"Bearer {token}"
+        yield client, token
+
+
+@pytest.fixture(scope="module")
+def played(shared_site):
+    """A contest in which the owner's bot has forfeited at every stage."""
+    site = shared_site
+    scene = new_scene(site, SECRETIVE)
+    scene.matches = {"practice": site.practice(scene.contest, scene.owner, scene.house)["id"]}
+    ladder = wait_until(lambda: site.get(f"/contests/{scene.contest}/ladder/matches"))
+    scene.matches |= {"ladder": ladder[0]["id"], "final": 1}
+    site.final(scene.contest)
+    return scene
+
+
+def all_reads(scene):
+    for path, allowed in READS.items():
+        yield path.format(**scene.ids), allowed
+    for path, allowed in MATCH_READS.items():
+        for stage, match in scene.matches.items():
+            filled = path.format(**scene.ids, stage=stage, match=match)
+            yield filled, allowed if stage == "practice" else ANYONE
+
+
+def read(client, path):
+    with client.stream("GET", path) as response:
+        live = "event-stream" in response.headers["content-type"]
+        return response, next(response.iter_bytes()) if live else response.read()
+
+
+def write(scene, role, method, path, body):
+    with client_of(scene, role, path) as (client, token):
+        values = {"role": role, "token": token or "", **scene.ids}
+        files = body.get("files")
+        fields = {key: str(body[key]).format(**values) for key in body.keys() - {"files"}}
+        if path.startswith("/api"):
+            return client.request(method, path, files=files, json=fields or None)
+        return client.submit(path, fields, files=files)
+
+
+def test_these_tables_name_every_route():
+    routes = {
+        f"{method} {route.path}"
+        for router in ROUTERS
+        for route in router.routes
+        for method in route.methods
+    }
+    assert routes == {*WRITES, *(f"GET {path}" for path in (*READS, *MATCH_READS))}
+
+
+@pytest.mark.parametrize("role", ANYONE)
+def test_each_visitor_reads_what_is_theirs_and_no_more(played, role):
+    seen = {"/api": b"", "/": b""}
+    for prefix in seen:
+        with client_of(played, role, prefix) as (client, _):
+            for path, allowed in all_reads(played):
+                if path.startswith("/api") == (prefix == "/api"):
+                    response, body = read(client, path)
+                    refused = 401 if role == "stranger" else 403
+                    assert response.status_code == (200 if role in allowed else refused), path
+                    assert "default-src 'none'" in response.headers["content-security-policy"]
+                    seen[prefix] += body
+    secrets = {prefix: set(re.findall(rb"PRIVATE[-@]\w+", text)) for prefix, text in seen.items()}
+    if role in OWNER:
+        assert secrets["/"] >= {b"PRIVATE-LOG", b"PRIVATE-REPLY"}
+        assert secrets["/api"] >= secrets["/"] | {b"PRIVATE-SOURCE", b"PRIVATE@example"}
+    else:
+        assert secrets == {"/api": set(), "/": set()}
+
+
+def test_each_write_succeeds_for_those_allowed_and_is_refused_to_the_rest(site):
+    scene = new_scene(site, shell_source("R"))
+    for route in sorted(WRITES, key=lambda route: route.endswith("/final")):
+        allowed, body = WRITES[route]
+        method, path = route.format(**scene.ids).split()
+        if route.endswith("/final"):
+            wait_until(lambda: not site.get("/status")["queued_checks"])
+            if path.startswith("/api"):
+                site.freeze(scene.contest)
+            else:  # a second final needs another field
+                last = site.finished(scene.contest)["standings"][0]["entrant"]
+                site.call("PATCH", f"/entrants/{last}", json={"disqualified": True})
+        for role in ANYONE:
+            response = write(scene, role, method, path, body)
+            expected = range(200, 400) if role in allowed else (401, 403)
+            assert response.status_code in expected, (route, role, response.text)
+
+
+def test_a_join_link_opens_its_own_contest_only(site):
+    mine, another = site.contest(), site.contest()
+    token = site.call("POST", f"/contests/{mine}/link")["token"]
+    response = site.ask("POST", f"/contests/{another}/entrants", token, json={"name": "Ada"})
+    assert response.status_code == 403

@@ -1,0 +1,141 @@
+"""The site's processes: starting, dying, and going on."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+
+import pytest
+
+from tests.helpers import BOTBOUT, botbout, wait_until, write
+from tests.web.sites import running_site, shell_source, without_web_extra
+
+FLAKY_GAME = """
+from pathlib import Path
+from botbout.games.rps import Rps
+
+class Flaky(Rps):
+    name = "flaky"
+
+    def start(self, rules, seed):
+        if Path(__file__).with_name("broken").exists():
+            raise RuntimeError("out of order")
+        return super().start(rules, seed)
+"""
+
+
+def test_work_goes_on_after_kill_9_of_the_engine_and_of_the_server(tmp_path):
+    with running_site(tmp_path, "--jobs", "1") as site:
+        contest = site.contest(repeats=12)
+        ada, path = site.invite(contest, "Ada"), f"/contests/{contest}"
+        site.house_bot(contest, shell_source("R"))
+        with site.engine_paused() as engine:
+            upload = site.send(ada, shell_source("P", before="sleep 0.1")).json()
+            os.kill(engine, signal.SIGKILL)
+        wait_until(lambda: site.http.get("/healthz").status_code == 503)
+        assert site.checked(upload)["state"] == "passed"
+        assert site.http.get("/healthz").status_code == 200
+
+        site.freeze(contest)
+        site.call("POST", f"{path}/final")
+        wait_until(lambda: site.get(f"{path}/standings")["matches"])
+        site.stop(signal.SIGKILL)  # it also waits for the engine to follow
+        site.start()
+        assert "#" not in site.output
+        rows = site.finished(contest)["standings"]
+        assert [(row["bot"], row["wins"], row["played"]) for row in rows] == [
+            ("Ada", 12, 12),
+            ("house", 0, 12),
+        ]
+        assert site.stop(signal.SIGINT) == 130
+
+
+def test_a_second_server_plays_nothing_until_the_first_ends(tmp_path):
+    game = write(tmp_path / "flaky.py", FLAKY_GAME)
+    with running_site(tmp_path, "--game", str(game)) as first:
+        ada = first.invite(first.contest(game="flaky"))
+        first.upload(ada, b"?", "bot.txt")  # so its engine has its turn
+        with running_site(tmp_path, "--url", "https://bots.example.org") as second:
+            second.token = first.token
+            wait_until(lambda: "Another botbout serve" in second.log.read_text())
+            cookie = second.http.post("/sign-in", data={"token": ada.token}).headers["set-cookie"]
+            assert "Secure" in cookie
+            assert first.stop() == 0
+
+            # And a failure of ours leaves the upload queued, for as long as it lasts.
+            broken = write(tmp_path / "broken", "")
+            upload = second.send(ada, shell_source()).json()
+            [problem] = wait_until(lambda: second.get("/status")["problems"])
+            assert "out of order" in problem
+            assert second.get(f"/uploads/{upload['id']}")["state"] == "queued"
+            broken.unlink()
+            assert second.checked(upload)["state"] == "passed"
+            wait_until(lambda: not second.get("/status")["problems"])
+
+
+def test_a_contest_runs_on_postgresql_with_a_worker(tmp_path, postgres_url):
+    env = os.environ | {"BOTBOUT_DATABASE": postgres_url}
+    with running_site(tmp_path, "--cluster", "--jobs", "1", env=env) as site:
+        worker = subprocess.Popen([*BOTBOUT, "worker", "--jobs", "1"], env=env, cwd=tmp_path)
+        try:
+            contest = site.contest(description="a\0b", deadline="2099-01-01T01:00:00+01:00")
+            ada, path = site.invite(contest, "Ada"), f"/contests/{contest}"
+            house = site.house_bot(contest, shell_source("R"))
+            site.upload(ada, shell_source("P", before="printf 'a\\0b' >&2"))
+            assert site.practice(contest, ada, house)["rounds"] == 5
+            wait_until(lambda: site.get(f"{path}/standings")["matches"])
+            assert site.get(f"{path}/ladder/matches?entrant={ada.id}")
+            assert site.final(contest)["standings"][0]["bot"] == "Ada"
+            assert site.get(path)["deadline"] == "2099-01-01T00:00:00Z"
+            assert site.get("/status")["cluster"]["workers"] == 1
+            with site.browser(site.token) as browser:
+                assert "Matches a second" in browser.get(f"{path}/manage").text
+                for page in (f"/entrants/{ada.id}", f"/api{path}/entries.zip", path):
+                    assert browser.get(page).status_code == 200
+        finally:
+            worker.terminate()
+            worker.wait(90)
+    assert not (site.data / "botbout.db").exists()
+
+
+def test_a_weak_sandbox_is_refused_unless_it_is_asked_for(tmp_path):
+    write(tmp_path / "bin/bwrap", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    env = os.environ | {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
+    assert shutil.which("bwrap", path=env["PATH"]) == str(tmp_path / "bin/bwrap")
+    command = [*BOTBOUT, "serve", "--data", tmp_path / "data", "--port", "0"]
+    refused = subprocess.run(command, capture_output=True, text=True, env=env, timeout=90)
+    assert refused.returncode != 0
+    assert ("--sandbox" in refused.stderr, refused.stdout) == (True, "")
+    with running_site(tmp_path, "--sandbox", "none", env=env) as site:
+        assert site.get("/status")["sandbox"] == "none"
+
+
+def test_a_missing_extra_is_one_line(tmp_path):
+    done = without_web_extra("serve", "--data", tmp_path / "data")
+    assert done.stderr == "botbout: The site needs the web extra: pip install 'botbout[web]'.\n"
+    assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
+
+
+def test_a_port_in_use_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"port {port}" in botbout("serve", "--port", port, cwd=tmp_path, status=2).stderr
+
+
+@pytest.mark.parametrize("flags", [["--seed", "1"], ["--cluster"], ["--url", "example.org/bots"]])
+def test_a_wrong_flag_is_named(tmp_path, flags):
+    assert flags[0] in botbout("serve", *flags, cwd=tmp_path, status=2).stderr
+
+
+def test_only_active_versions_stay_unpacked(site):
+    ada = site.invite(site.contest())
+
+    def unpacked():
+        return {name for *_, names in os.walk(site.temp) for name in names if "-version" in name}
+
+    site.upload(ada, shell_source(), "old-version.sh")
+    site.upload(ada, shell_source(), "new-version.sh")
+    site.upload(ada, b"exit 1", "bad-version.sh")
+    wait_until(lambda: unpacked() == {"new-version.sh"})
+    assert site.upload(ada, shell_source(), "old-version.sh")["state"] == "passed"
