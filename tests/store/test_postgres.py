@@ -12,6 +12,7 @@ from botbout.errors import InputError
 from botbout.store import Store, open_database
 from botbout.store.database import DatabaseUnavailable
 from botbout.store.opening import open_postgres
+from tests.helpers import botbout, shell_bot
 from tests.store.examples import PLAN, finished_match
 
 
@@ -87,3 +88,14 @@ def test_a_tournament_whose_commit_went_unheard_is_not_added_twice(postgres_url,
         monkeypatch.setattr(sa.Connection, "commit", commit_unheard)
         tournament = Store(database).add_tournament(PLAN, held)
         assert Store(database).tournament_ids() == [tournament.id]
+
+
+def test_a_run_on_one_machine_stores_in_postgresql_and_sets_up_the_queue(postgres_url, tmp_path):
+    bots = [shell_bot(tmp_path / f"{move}.sh", move) for move in "RP"]
+    botbout("run", *bots, "--rule=target=3", "--database", postgres_url, cwd=tmp_path)
+    botbout("report", "--database", postgres_url, "--out", tmp_path / "again")
+    standings = (tmp_path / "results/standings.csv").read_text()
+    assert (tmp_path / "again/standings.csv").read_text() == standings
+    assert not list(tmp_path.rglob("*.db"))
+    with open_postgres(postgres_url) as database:
+        assert sa.inspect(database.engine).has_table("procrastinate_jobs")
