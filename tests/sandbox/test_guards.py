@@ -39,19 +39,21 @@ HOGS = {
     "memory": "hoard = b'x' * (200 << 20); time.sleep(0.3)",
     "memory_in_children": """
         for _ in range(5):
+            filled, tell = os.pipe()
             if os.fork() == 0:
-                hoard = b'x' * (40 << 20); time.sleep(5); os._exit(0)
-        time.sleep(0.9)
+                hoard = b'x' * (40 << 20); os.close(tell); time.sleep(60); os._exit(0)
+            os.close(tell); os.read(filled, 1)
+        time.sleep(0.3)
     """,
     "threads": """
         import threading
         for _ in range(70):
-            threading.Thread(target=time.sleep, args=(5,), daemon=True).start()
+            threading.Thread(target=time.sleep, args=(60,), daemon=True).start()
         time.sleep(0.3)
     """,
     "processes": """
         for _ in range(70):
-            os.posix_spawnp("sleep", ["sleep", "5"], os.environ)
+            os.posix_spawnp("sleep", ["sleep", "60"], os.environ)
         time.sleep(0.3)
     """,
     "scratch": """
@@ -68,7 +70,7 @@ HOGS = {
         hoard = b'x' * (40 << 20)
         open(os.environ["TMPDIR"] + "/notes", "wb").write(bytes(10 << 20))
         for _ in range(50):
-            os.posix_spawnp("sleep", ["sleep", "5"], os.environ)
+            os.posix_spawnp("sleep", ["sleep", "60"], os.environ)
         time.sleep(0.1)
     """,
 }
@@ -130,7 +132,16 @@ def trial(request):
         user.own_everything()
         league = botbout_json(
             *("run", rock, folder, *hogs, folder, "--format", "gauntlet", "--jobs", 1),
-            *("--sandbox", level, "--memory-mb", 128, "--move-ms", 5000, "--rule", "max_rounds=1"),
+            *(
+                "--sandbox",
+                level,
+                "--memory-mb",
+                128,
+                "--move-ms",
+                25_000,
+                "--rule",
+                "max_rounds=1",
+            ),
             *("--out", user.home / "out"),
             prefix=user.prefix,
             env=user.env | {"BOTBOUT_TEST_SECRET": token},

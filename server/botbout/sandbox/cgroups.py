@@ -12,6 +12,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from botbout.errors import HostError
+from botbout.sandbox.meter import process_status
 
 _V1_CONTROLLERS = ("memory", "pids", "cpuacct", "cpu")
 _V2_NEEDED = {"memory", "pids"}
@@ -26,8 +27,8 @@ class CgroupHome(Struct, frozen=True):
     folders: dict[str, str]
 
 
-def find_home(proc: Path = Path("/proc/self")) -> CgroupHome:
-    own = _own_cgroups(proc)
+def find_home() -> CgroupHome:
+    own = _own_cgroups(Path("/proc/self"))
     if all(controller in own for controller in _V1_CONTROLLERS):
         folders = {controller: str(own[controller][0]) for controller in _V1_CONTROLLERS}
         if all(os.access(folder, os.W_OK) for folder in folders.values()):
@@ -110,9 +111,17 @@ def _own_cgroups(proc: Path) -> dict[str, tuple[Path, Path]]:
 
 def _delegated_folder(own: Path, mount: Path) -> Path | None:
     """A v2 cgroup that we may write and whose children get the controllers that we need."""
-    with suppress(OSError):
-        if _words(own / "cgroup.procs") == {str(os.getpid())} and own.name != _REFEREE_LEAF:
-            _make_room(own)
+    if own.name != _REFEREE_LEAF:
+        with suppress(OSError):
+            members = _words(own / "cgroup.procs")
+            # Our ancestors, such as make, are moved only when there is no other way.
+            movable = {str(os.getpid())} if _nearest_open(own, mount) else _our_line()
+            if members <= movable:
+                _make_room(own, members)
+    return _nearest_open(own, mount)
+
+
+def _nearest_open(own: Path, mount: Path) -> Path | None:
     for folder in (own, *own.parents):
         if not folder.is_relative_to(mount) or not os.access(folder / "cgroup.procs", os.W_OK):
             break
@@ -121,19 +130,28 @@ def _delegated_folder(own: Path, mount: Path) -> Path | None:
     return None
 
 
-def _make_room(own: Path) -> None:
+def _make_room(own: Path, members: set[str]) -> None:
     """A v2 cgroup can't both hold a process and pass controllers on, so we move into a leaf."""
     offered = _words(own / "cgroup.controllers")
     if offered >= _V2_NEEDED:
         (own / _REFEREE_LEAF).mkdir(exist_ok=True)
-        _write(f"{own}/{_REFEREE_LEAF}/cgroup.procs", os.getpid())
+        for pid in members:
+            _write(f"{own}/{_REFEREE_LEAF}/cgroup.procs", pid)
         wanted = sorted(offered & {*_V2_NEEDED, "cpu"})
         _write(f"{own}/cgroup.subtree_control", " ".join(f"+{name}" for name in wanted))
 
 
+def _our_line() -> set[str]:
+    """This process and its ancestors."""
+    line = [str(os.getpid())]
+    while (parent := process_status(f"/proc/{line[-1]}")[1].decode()) != "0":
+        line.append(parent)
+    return set(line)
+
+
 def _is_running(pid: str) -> bool:
     try:
-        return Path("/proc", pid, "stat").read_bytes().rpartition(b")")[2].split()[0] != b"Z"
+        return process_status(f"/proc/{pid}")[0] != b"Z"
     except OSError:
         return False
 

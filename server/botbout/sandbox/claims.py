@@ -11,9 +11,9 @@ import socket
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 from botbout.errors import HostError
+from botbout.sandbox.meter import process_status
 
 # Above the uids that people usually get, and within the 65,536 that a container maps.
 _BOT_UIDS = range(56_000, 60_000)
@@ -41,7 +41,7 @@ def claim_core(stack: ExitStack) -> int | None:
     if sys.platform != "linux":
         return None
     # Among equals, stay where the scheduler put us: it knows about other programs' load.
-    present = int(Path("/proc/thread-self/stat").read_bytes().rpartition(b")")[2].split()[36])
+    present = int(process_status("/proc/thread-self")[36])
     cores = sorted(os.sched_getaffinity(0), key=lambda core: core != present)
     for depth in range(_MOST_CLAIMS_ON_A_CORE):
         for core in cores:

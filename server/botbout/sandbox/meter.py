@@ -35,7 +35,7 @@ class Meter:
         pending = [self._root]
         for pid in pending:
             with suppress(OSError, IndexError):  # it has just ended
-                status = _status(f"/proc/{pid}")
+                status = process_status(f"/proc/{pid}")
                 reaped_ticks += int(status[13]) + int(status[14])
                 cpu_by_process[pid] = time.clock_gettime_ns(~pid << 3 | _CPUCLOCK_SCHED)
                 alone = status[17] == b"1"
@@ -45,7 +45,7 @@ class Meter:
                         folder = f"/proc/{pid}/task/{thread}"
                         # Each thread is asked, since a first thread that has ended reports nothing.
                         if not alone and not (awake and pages):
-                            status = _status(folder)
+                            status = process_status(folder)
                         awake = awake or status[0] in _AWAKE
                         pages = pages or int(status[21])
                         pending += map(int, _read(f"{folder}/children").split())
@@ -93,9 +93,9 @@ def _own_memory_bytes(pid: int) -> int:
     return 0
 
 
-def _status(folder: str) -> list[bytes]:
+def process_status(folder: str) -> list[bytes]:
     """The fields of `stat` from the state on. The name before them is the bot's own text."""
-    return _read(f"{folder}/stat").rpartition(b")")[2].split(maxsplit=22)
+    return _read(f"{folder}/stat").rpartition(b")")[2].split()
 
 
 def _read(path: str) -> bytes:
