@@ -38,6 +38,28 @@ def test_a_wrong_contest_is_refused_with_the_cause(site, fields, words):
     assert words in detail
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        b"{",
+        b"\xff",
+        b"[" * 100_000,
+        b'{"name": "\\ud800"}',
+        b'{"name": "Cup", "\\ud800": 1}',
+        b'{"name": "Cup", "description": "\\ud800"}',
+        b'{"name": "Cup", "game": "\\ud800"}',
+        b'{"name": "Cup", "rules": {"\\ud800": 1}}',
+        b'{"name": "Cup", "rules": {"target": "\\ud800"}}',
+        b'{"name": "Cup", "rules": {"target": NaN}}',
+        b'{"name": "Cup", "limits": {"move_ms": 1e400}}',
+    ],
+    ids=lambda body: ascii(body[:50]),
+)
+def test_damaged_json_is_the_senders_mistake(site, body):
+    headers = {"Authorization": f"Bearer {site.token}", "Content-Type": "application/json"}
+    assert site.http.post("/api/contests", content=body, headers=headers).status_code in (400, 422)
+
+
 def test_a_failed_upload_leaves_the_last_good_version_active(site):
     ada = site.invite(site.contest())
     site.upload(ada, shell_source("P"))
@@ -106,6 +128,8 @@ def test_the_final_waits_for_the_freeze_and_keeps_its_seed_until_it_is_over(site
     assert "another field" in refusal(site, "POST", f"{path}/final")[1]
     assert "\n1,'=Ada()," in site.ask("GET", f"{path}/standings.csv").text
     assert botbout_json("replay", "--verify", "--out", site.data)["differing"] == []
+    botbout("report", "--out", site.data)
+    assert "=Ada()" in (site.data / "index.html").read_text()
 
 
 def test_fixed_hands_are_dealt_in_the_final_only(site):

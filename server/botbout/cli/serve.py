@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from botbout.cli.flags import Switch, database_url, given_settings
-from botbout.cli.terminal import run_quietly, say
+from botbout.cli.terminal import notify, run_quietly, say
 from botbout.errors import InputError
 from botbout.records import Level
 
@@ -76,7 +76,7 @@ def serve(
     if cluster and not options.database:
         raise InputError("--cluster needs a PostgreSQL database. Give its URL with --database.")
     if new_link:
-        return say(organiser.new_link(options))
+        return say(organiser.new_link(options, notify))
     if not all(map(find_spec, ("fastapi", "hypercorn", "python_multipart"))):
         raise InputError("The site needs the web extra: pip install 'botbout[web]'.")
     from botbout.web.serving import serve_site

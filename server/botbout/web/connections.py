@@ -3,11 +3,14 @@
 import socket
 import sys
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 import hypercorn.trio
 import hypercorn.trio.run
+import trio
 from hypercorn.config import Config
+from hypercorn.events import Event
 from hypercorn.trio.tcp_server import TCPServer
 
 from botbout.errors import InputError, main_cause
@@ -26,6 +29,10 @@ class _GuardedConnection(TCPServer):
             # Only its type: the message may quote the request, token and all.
             cause = type(main_cause(error)).__name__
             print(f"A malformed request was dropped ({cause}).", file=sys.stderr)
+
+    async def protocol_send(self, event: Event) -> None:
+        with suppress(trio.BusyResourceError):  # another task is closing the connection
+            await super().protocol_send(event)
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -1,5 +1,6 @@
 """What the API takes and gives. Clients rely on it: add fields, but never rename or remove one."""
 
+import json
 import unicodedata
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -33,6 +34,11 @@ def _plausible(moment: datetime) -> datetime:
     return moment
 
 
+def _encodable(rules: dict[str, Any]) -> dict[str, Any]:
+    json.dumps(rules, ensure_ascii=False).encode()  # JSON can spell half a surrogate pair
+    return rules
+
+
 Name = Annotated[str, AfterValidator(tidy_name)]
 Description = Annotated[str, Field(max_length=10_000), AfterValidator(printable)]
 Email = Annotated[str, Field(max_length=254), AfterValidator(lambda text: one_line(text.strip()))]
@@ -58,7 +64,7 @@ class NewContest(_Given):
     name: Name
     description: Description = ""
     game: str = "dynamite"
-    rules: dict[str, Any] = {}
+    rules: Annotated[dict[str, Any], AfterValidator(_encodable)] = {}
     limits: Limits = Limits()
     format: Format = "round-robin"
     repeats: Repeats = 1

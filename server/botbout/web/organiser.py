@@ -1,6 +1,6 @@
 """The site's database and the organiser's link, for whoever can reach the data folder."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -30,7 +30,9 @@ def first_link(database: Database, base_url: str) -> str | None:
         return sign_in_url(base_url, tokens.new_link(connection, tokens.ORGANISER))
 
 
-def new_link(options: Options) -> str:
+def new_link(options: Options, notify: Callable[[str], None]) -> str:
     with open_site_database(options) as database, database.writing() as connection:
+        if not tokens.subjects_with_links(connection, "organiser"):
+            notify("This is a new site's first link. If you meant an old site, check --data.")
         token = tokens.new_link(connection, tokens.ORGANISER)
     return sign_in_url(options.url or options.local_url(options.port), token)

@@ -4,13 +4,12 @@ import re
 import secrets
 import zipfile
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import IO
 
 import msgspec
 import sqlalchemy as sa
 
-from botbout.bots import bot_name, distinct_names, sample_paths
+from botbout.bots import distinct_names, sample_paths
 from botbout.errors import InputError
 from botbout.store import bouts, entrants, uploads
 from botbout.store.contests import Contest
@@ -32,7 +31,7 @@ def submit(visit: Visit, number: int, filename: str, data: bytes) -> models.Uplo
 
 def add_house_bot(visit: Visit, number: int, filename: str, data: bytes) -> models.Upload:
     visit.need_organiser()
-    name = shorten(bot_name(Path("/dev/null", _plain_filename(filename))), models.LONGEST_NAME)
+    name = shorten(re.sub(r"(\.tar)?\.\w+$", "", _plain_filename(filename)), models.LONGEST_NAME)
     with visit.database.writing() as connection:
         contest = visit.contest_to_write(connection, number)
         entrant = entrants.named(connection, number, name)
