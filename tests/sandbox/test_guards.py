@@ -96,7 +96,7 @@ def end_strays(token):
 def lay_bait(user, token, stack):
     listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
     stack.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)).bind("\0" + token)
-    command = [*user.prefix, sys.executable, "-c", BAIT_PROCESS, token]
+    command = [*user.become, sys.executable, "-c", BAIT_PROCESS, token]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     process = stack.enter_context(subprocess.Popen(command, **pipes))
     process.stdout.readline()

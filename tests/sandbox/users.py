@@ -20,9 +20,9 @@ CHECKOUT = Path(__file__).parents[2]
 
 
 class User:
-    def __init__(self, name, home, prefix):
-        self.name, self.home, self.prefix = name, home, prefix
-        self.uid = ORDINARY_UID if prefix else os.geteuid()
+    def __init__(self, home, become, join_cgroup):
+        self.home, self.become, self.prefix = home, become, [*join_cgroup, *become]
+        self.uid = ORDINARY_UID if become else os.geteuid()
         self.env = os.environ | {"HOME": str(home), "XDG_CACHE_HOME": str(home / "cache")}
 
     def own_everything(self):
@@ -40,11 +40,12 @@ def user_for(name, level):
         home = Path(tempfile.mkdtemp(prefix="botbout-test-"))
         stack.callback(remove_tree, home)
         home.chmod(0o755)
-        prefix = []
+        become, join_cgroup = [], []
         parents = cgroup_home() if level == "full" else None
         if name == "ordinary" and os.geteuid() == 0:
-            prefix = [*(_delegate(parents, home.name, stack) if parents else []), *_drop_root()]
-        yield User(name, home, prefix)
+            become = _drop_root()
+            join_cgroup = _delegate(parents, home.name, stack) if parents else []
+        yield User(home, become, join_cgroup)
 
 
 def cgroup_home():

@@ -58,7 +58,10 @@ async def _work(options: Options, greetings: int) -> None:
 
             cluster = await stack.enter_async_context(
                 open_cluster_runner(
-                    database, log, sandbox=options.sandbox, chosen_runtimes=options.runtimes
+                    database,
+                    log,
+                    sandbox=options.sandbox or "namespaces",
+                    chosen_runtimes=options.runtimes,
                 )
             )
             jobs = Jobs(store, arena, local, cluster, cluster.on_progress)
