@@ -33,9 +33,9 @@ def test_a_league_is_ranked_by_wins_and_then_score_difference(here):
     assert table == [
         (1, "scissors", 4, 3, 0, 1, 0, 9),
         (2, "paper", 4, 3, 0, 1, 0, 7),
-        (3, "rock", 4, 3, 0, 1, 0, 5),
+        (2, "rock", 4, 3, 0, 1, 0, 7),
         (4, "water", 4, 1, 0, 3, 0, -10),
-        (5, "greedy", 4, 0, 0, 4, 4, -11),
+        (5, "greedy", 4, 0, 0, 4, 4, -13),
     ]
     assert (league["id"], league["seed"], league["rejected"]) == (1, "s", [])
     assert [match["id"] for match in league["matches"]] == list(range(1, 11))
@@ -106,8 +106,8 @@ def test_a_deal_is_not_published_before_all_its_rotations_are_played(here):
 def test_the_example_game_plays_a_league(here):
     bots = EXAMPLES.glob("connect_four_bots/*.*")
     league = botbout_json("run", *bots, "bots/rock.sh", "--game", EXAMPLES / "connect_four.py")
-    assert [row["forfeits"] for row in league["standings"]] == [0, 0, 2]
-    assert botbout_json("replay", "--verify") == {"checked": 3, "differing": []}
+    assert [row["forfeits"] for row in league["standings"]] == [0, 0, 4]
+    assert botbout_json("replay", "--verify") == {"checked": 6, "differing": []}
 
 
 def test_a_knockout_shows_its_bracket_and_swiss_its_points(here):

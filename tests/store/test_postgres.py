@@ -54,7 +54,7 @@ def test_a_wrong_url_gets_one_line_without_address_or_password(
 
 def test_a_missing_extra_is_named(postgres_url, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "procrastinate", None)
-    assert "pip install 'botbout[cluster]'" in refusal_of(postgres_url, tmp_path)
+    assert "pip install '.[cluster]'" in refusal_of(postgres_url, tmp_path)
 
 
 def test_a_write_waits_for_a_restart_and_the_locks_are_taken_again(postgres_server, postgres_url):

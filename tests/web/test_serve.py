@@ -113,7 +113,9 @@ def test_a_weak_sandbox_is_refused_unless_it_is_asked_for(tmp_path):
 
 def test_a_missing_extra_is_one_line(tmp_path):
     done = without_web_extra("serve", "--data", tmp_path / "data")
-    assert done.stderr == "botbout: The site needs the web extra: pip install 'botbout[web]'.\n"
+    assert (
+        done.stderr == "botbout: The site needs the web extra. In a clone: pip install '.[web]'.\n"
+    )
     assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
 
 

@@ -78,7 +78,7 @@ def serve(
     if new_link:
         return say(organiser.new_link(options, notify))
     if not all(map(find_spec, ("fastapi", "hypercorn", "python_multipart"))):
-        raise InputError("The site needs the web extra: pip install 'botbout[web]'.")
+        raise InputError("The site needs the web extra. In a clone: pip install '.[web]'.")
     from botbout.web.serving import serve_site
 
     stdout = sys.stdout

@@ -34,7 +34,9 @@ def open_postgres(url: str) -> Iterator[Database]:
             "The database's URL must begin with postgresql://. For SQLite, give --out alone."
         )
     if not (find_spec("psycopg") and find_spec("procrastinate")):
-        raise InputError("PostgreSQL needs the cluster extra: pip install 'botbout[cluster]'.")
+        raise InputError(
+            "PostgreSQL needs the cluster extra. In a clone: pip install '.[cluster]'."
+        )
     from botbout.store.postgres import PostgresDatabase
 
     database = PostgresDatabase(url)
