@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 
 USUAL = ("long_match", "league", "growth", "adapter", "champion", "large_field")
-ON_REQUEST = ("cluster", "site_load", "calibration")
+ON_REQUEST = ("cluster", "site_load", "report_cost", "calibration")
 
 if __name__ == "__main__":
     names = sys.argv[1:] or USUAL

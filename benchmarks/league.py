@@ -17,7 +17,7 @@ from benchmarks.measuring import (
     verdict,
 )
 
-BOTS = 20
+BOTS, TURNS = 24, 3
 _VENV = Path(__file__).with_name(".venv-kaggle")
 _AGENT = """\
 import random
@@ -39,23 +39,26 @@ def _kaggle_python() -> Path:
 
 
 def main() -> None:
-    python = _kaggle_python()
+    python, matches = _kaggle_python(), comb(BOTS, 2)
     with scratch() as folder:
         bots = plain_python_bots(folder / "bots", BOTS)
         agents = [folder / f"agent{number}.py" for number in range(BOTS)]
         for number, agent in enumerate(agents):
             agent.write_text(_AGENT.format(moves=move_mix(number)))
 
+        parts = iter(range(TURNS))
+
         def kaggle() -> float:
+            """It is slow, so it plays the league once, a part in each turn."""
             command = [*on_cores(1), str(python), str(PROGRAMS / "kaggle_league.py")]
-            return float(subprocess.check_output([*command, *agents]).split()[-1])
+            output = subprocess.check_output([*command, str(next(parts)), str(TURNS), *agents])
+            return matches * float(output.split()[-1])
 
         def ours(cores: int) -> float:
             return run(bots, "--game", "rps", cores=cores).seconds
 
         jobs = [kaggle, lambda: ours(1), lambda: ours(2)]
-        theirs, one, two = map(median, in_turn(jobs, 3))
-    matches = comb(BOTS, 2)
+        theirs, one, two = map(median, in_turn(jobs, TURNS))
     for name, seconds in (("kaggle-environments", theirs), ("--jobs 1", one), ("--jobs 2", two)):
         rate = 1000 * matches / seconds
         print(f"{name}: {matches} matches in {seconds:.1f} s, {rate:,.0f} rounds a second")

@@ -47,7 +47,7 @@ class Fault(Struct, frozen=True):
     stderr: str = ""
 
 
-class SeatResult(Struct, frozen=True):
+class SeatResult(Struct, frozen=True, omit_defaults=True):
     bot: str
     score: Score
     rank: int

@@ -47,17 +47,17 @@ def launch(site: Site, program: Program, quota: Quota, stack: ExitStack) -> Laun
         f'{cgroup.join_script() if cgroup else ""}exec "$@" 3<&0 4>&1 </dev/null >/dev/null '
         f"5<{shlex.quote(str(site.filter_file(quota.building)))}"
     )
+    # Setting the program's variables here keeps them from the steps that hold privileges.
+    variables = (f"{name}={value}" for name, value in environment(program, "/tmp").items())
     # In a user namespace pid 1 has the bot's uid, and so counts against its RLIMIT_NPROC.
-    inside = "exec <&3 >&4 3<&- 4>&-; " + limited_gate(quota, quota.processes + (uid is None))
+    gate = limited_gate(quota, quota.processes + (uid is None))
+    inside = f"exec <&3 >&4 3<&- 4>&-; export {shlex.join(variables)}; {gate}"
     argv = [
         *("/bin/sh", "-c", outside, "sh", _bwrap(), "--seccomp", "5", "--die-with-parent"),
         *("--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-cgroup-try"),
         *("--unshare-uts", "--hostname", "sandbox"),
         *_mounts(site, program, quota),
-        # Setting the program's variables last keeps them from the steps that hold privileges.
         *_become(uid),
-        *("/usr/bin/env", "-i"),
-        *(f"{name}={value}" for name, value in environment(program, "/tmp").items()),
         *("/bin/sh", "-c", inside, "sh", *program.command),
     ]
     return Launch(

@@ -3,6 +3,7 @@
 import errno
 import signal
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import pyseccomp
@@ -43,6 +44,7 @@ _SIGNAL_ARGUMENT = {
     "rt_tgsigqueueinfo": 2,
     "pidfd_send_signal": 1,
 }
+_BINARY_TREE = 2
 _CLONE_PARENT = 0x8000
 _CLONE_NAMESPACES = (0x20000, *(0x2000000 << shift for shift in range(6)))
 _FCNTL_LOCKS = (5, 6, 7, 36, 37, 38)  # F_GETLK, F_SETLK, F_SETLKW and their F_OFD_ forms
@@ -59,6 +61,8 @@ def write_filter(path: Path, *, locks: bool, host_files: bool, signals: bool) ->
     """`host_files`: the bot shares the host's mounts. `locks`, `signals`: it may use them."""
     program = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
     program.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
+    with suppress(OSError):  # libseccomp before 2.5
+        program.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, _BINARY_TREE)  # the kernel loads it faster
     for call in (*_ABSENT.split(), *_NEWER_CALLS):
         program.add_rule(pyseccomp.ERRNO(errno.ENOSYS), call)
     rules = [*_always(), *_signal_rules(signals)]
