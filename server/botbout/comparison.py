@@ -1,5 +1,6 @@
 """Private. `botbout compare`, without its terminal: plays until the test has an answer."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -69,6 +70,6 @@ async def compare_bots(
 
 def _field(against: str, terms: Terms, pair: list[Path]) -> list[Path]:
     place = locate(against, terms.game_name)
-    compared = {path.resolve() for path in pair}
-    found = find_bots(place) if place.is_dir() else [place]
-    return [path for path in found if path.resolve() not in compared]
+    compared = {os.path.realpath(path) for path in pair}
+    found = find_bots(place) if os.path.isdir(place) else [place]
+    return [path for path in found if os.path.realpath(path) not in compared]

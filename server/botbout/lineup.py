@@ -13,7 +13,7 @@ from botbout import summaries
 from botbout.bots import BotError, Bundle, bot_name, distinct_names, find_bots, pack, sample_paths
 from botbout.errors import InputError
 from botbout.games.registry import BUILT_IN, read_rules, rules_as_data
-from botbout.records import BotRef, Limits, MatchReport
+from botbout.records import BotRef, Level, Limits, MatchReport
 from botbout.runners import Vetter
 from botbout.runners.arena import Arena
 from botbout.settings import Terms
@@ -48,7 +48,7 @@ def locate(bot: str, game_name: str) -> Path:
 def league_paths(folder: str, game_name: str, out: Path) -> list[Path]:
     """The bots in a folder. Results that were written there are none."""
     path = locate(folder, game_name)
-    if not path.is_dir():
+    if not os.path.isdir(path):
         raise InputError(
             f"{folder!r} is one bot, and a league needs more. Give a folder of bots, or name "
             "several. To try one bot, use botbout check."
@@ -56,7 +56,8 @@ def league_paths(folder: str, game_name: str, out: Path) -> list[Path]:
     found = [
         each
         for each in find_bots(path)
-        if each.resolve() != out.resolve() and not os.path.exists(each / "botbout.db")
+        if os.path.realpath(each) != os.path.realpath(out)
+        and not os.path.exists(each / "botbout.db")
     ]
     if not found:
         raise InputError(f"The folder {folder!r} holds no bots. Put one file in it for each bot.")
@@ -70,7 +71,7 @@ async def admit(
     keep: Callable[[Bundle], None] | None = None,
 ) -> tuple[list[Admitted], list[Refused]]:
     """Packs and builds the bots, several at a time, and gives each a name of its own."""
-    names = [bot_name(path) for path in paths]
+    names = [bot_name(path) if os.path.exists(path) else one_line(path.stem) for path in paths]
     outcomes: dict[int, str | BotError] = {}
     waiting = iter(enumerate(paths))
 
@@ -108,7 +109,11 @@ async def admit_all(arena: Arena, paths: Sequence[Path], terms: Terms) -> list[B
 
 
 def match_command(
-    paths: Sequence[Path], terms: Terms, runtimes: Mapping[str, str], seed: str
+    paths: Sequence[Path],
+    terms: Terms,
+    runtimes: Mapping[str, str],
+    sandbox: Level | None,
+    seed: str,
 ) -> str:
     """The shell command that plays this match again."""
     words = ["botbout", "match", *(_argument(path, terms.game_name) for path in paths)]
@@ -125,6 +130,8 @@ def match_command(
         if value != getattr(Limits(), key):
             flags.append((key.replace("_", "-"), str(value)))
     flags += [("runtime", f"{name}={path}") for name, path in runtimes.items()]
+    if sandbox:
+        flags.append(("sandbox", sandbox))
     for name, value in flags:
         words += [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]
     return one_line(shlex.join(words))

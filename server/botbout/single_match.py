@@ -27,5 +27,5 @@ async def play_single_match(
         result = await arena.play(
             MatchSpec(terms.game, terms.rules, terms.seed, seated, terms.limits)
         )
-    command = match_command(paths, terms, settings.runtimes, terms.seed)
+    command = match_command(paths, terms, settings.runtimes, settings.sandbox, terms.seed)
     return summarise(result, lambda: command), result

@@ -129,9 +129,10 @@ def test_a_broken_bot_is_rejected_and_clutter_is_passed_over(here):
     for name in ("README.md", ".DS_Store", ".hidden.py"):
         write(here / "bots" / name, "text")
     (here / "bots/broken.zip").write_bytes(b"PK\x03\x04 cut short")
+    (here / "bots/loop.py").symlink_to("loop.py")
     for _ in range(2):
         league = botbout_json("run", "bots", *SHORT, "--out", "bots/out")
-        assert [each["bot"] for each in league["rejected"]] == ["broken"]
+        assert [each["bot"] for each in league["rejected"]] == ["broken", "loop"]
         assert len(league["standings"]) == 3
 
 

@@ -7,11 +7,11 @@ from botbout.referee.clock import MS, Clock, Reading
 
 class Script:
     def __init__(self, match_ms=30_000):
-        self.reading = Reading(MS, 0, 0, 0, False)
+        self.reading = Reading(MS)
         self.clock = Clock(100, match_ms, self.reading)
 
-    def after(self, wall, cpu=0, wait=0, referee_wait=0, awake=False):
-        steps = (wall, cpu, wait, referee_wait)
+    def after(self, wall, cpu=0, wait=0, referee_wait=0, referee_cpu=0, ended=0, awake=False):
+        steps = (wall, cpu, wait, referee_wait, referee_cpu, ended)
         totals = (round(old + step * MS) for old, step in zip(self.reading, steps, strict=False))
         self.reading = Reading(*totals, awake)
         return self.reading
@@ -76,6 +76,17 @@ def test_a_stalled_referee_charges_at_most_a_tick():
     assert script.move(1, wall=5000, cpu=3000) is None
     assert script.clock.settle(script.after(5000, cpu=5000)) is None
     assert script.clock.spent <= 4 * MS
+
+
+def test_a_slow_reading_is_no_stall():
+    assert Script().move(1, wall=1500, cpu=900, referee_wait=900, referee_cpu=600) == "move"
+
+
+@pytest.mark.parametrize(("referee_wait", "charged_ms"), [(0, 3), (4, 1)], ids=["idle", "busy"])
+def test_an_ended_childs_unknown_time_is_sleep_only_on_an_idle_host(referee_wait, charged_ms):
+    script = Script()
+    script.move(1, wall=3 + referee_wait, cpu=1, referee_wait=referee_wait, ended=1)
+    assert script.clock.spent == charged_ms * MS
 
 
 def test_cpu_used_during_a_pause_is_never_forgiven():

@@ -103,6 +103,13 @@ FAULTS = {
     "signal": (READY + "kill -SEGV $$", "crash", 1, "signal SIGSEGV"),
     "closed stdout": (READY + "exec >&-; sleep 99", "crash", 1, "closed stdout"),
     "child keeps stdout": (READY + "sleep 99 & exit 0", "crash", 1, "status 0"),
+    "child goes on alone": (
+        READY
+        + """exec 3<&0; (while echo '{"move":"P"}'; do read l <&3; sleep 0.001; done) & exit 0""",
+        "crash",
+        None,
+        "status 0",
+    ),
     "no newline": (READY + "printf {}; sleep 99", "timeout", 1, "newline"),
     "long line": (READY + "printf '{%65535s}\\n' ''; sleep 99", "protocol_error", 1, "64 KiB"),
     "endless line": (READY + "cat /dev/zero", "protocol_error", 1, "64 KiB"),
@@ -117,9 +124,12 @@ FAULTS = {
 def test_a_fault_explains_itself(script, kind, round, words, sandbox, tmp_path, paper):
     bot = write(tmp_path / "bot.sh", script)
     ours, theirs = play(bot, paper, move_ms=200, startup_ms=500, sandbox=sandbox).seats
-    assert (ours.fault.kind, ours.fault.round) == (kind, round)
+    assert (ours.fault.kind, ours.fault.round) == (
+        kind,
+        ours.fault.round if round is None else round,
+    )
     assert words in f"{ours.fault.message} {ours.fault.hint}"
-    assert json.loads(ours.fault.sent)["type"] == ("turn" if round else "start")
+    assert json.loads(ours.fault.sent)["type"] == ("start" if round == 0 else "turn")
     assert (theirs.fault, theirs.score, theirs.rank) == (None, 1000, 1)
 
 
@@ -149,9 +159,11 @@ def test_a_bot_that_floods_and_never_reads_times_out_with_our_memory_flat(tmp_pa
 
 def test_a_flood_of_stderr_blocks_nothing_and_keeps_its_start_and_end(tmp_path, paper):
     turn = "sys.stderr.write(f'<{round}>' + 'x' * 8_000_000 + f'</{round}>'); sys.stderr.flush()"
-    seat = play(python_bot(tmp_path / "bot.py", turn), paper, rules=SHORT).seats[0]
+    bot = python_bot(tmp_path / "bot.py", turn)
+    # Were it drained only once a tick, it would be charged 8 s of sleep.
+    seat = play(bot, paper, rules={"target": 50}, match_ms=4000).seats[0]
     assert seat.fault is None
-    assert (seat.log[:3], seat.log[-4:]) == ("<1>", "</5>")
+    assert (seat.log[:3], seat.log[-5:]) == ("<1>", "</50>")
     assert len(seat.log) <= 64 * 1024
 
 

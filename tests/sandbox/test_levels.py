@@ -9,10 +9,11 @@ import pytest
 
 from botbout.doctor.advice import next_step
 from botbout.sandbox import open_sandbox, visible
+from botbout.sandbox.cgroups import Cgroup
 from botbout.sandbox.claims import claim_core, claim_uid
 from botbout.sandbox.log import Log
 from botbout.sandbox.workspace import remove_tree
-from tests.helpers import botbout, botbout_json, shell_bot, write
+from tests.helpers import botbout, botbout_json, python_bot, shell_bot, write
 from tests.programs import missing, need
 from tests.sandbox.users import cgroup_home, user_for
 
@@ -87,6 +88,23 @@ def test_a_private_folder_among_the_systems_is_cut_out():
 def test_an_application_in_usr_src_is_hidden_whole():
     shown = visible.system_paths([Path("/usr/src/app/results")])
     assert [path for path in shown if path == "/usr" or path.startswith("/usr/src")] == []
+
+
+async def test_a_bot_that_links_to_a_system_program_does_not_hide_that_from_all(tmp_path):
+    (tmp_path / "bot").symlink_to("/usr/bin/env")
+    async with open_sandbox(private=[tmp_path / "bot", Path("/usr")]) as sandbox:
+        assert "/usr" in sandbox.system_paths
+
+
+@pytest.mark.parametrize("level", ["full", "namespaces", "landlock"])
+def test_a_machine_that_runs_out_of_memory_blames_no_bot(level, tmp_path):
+    need("bwrap")
+    hog = python_bot(tmp_path / "hog.py", "hoard = b'x' * (400 << 20)")
+    with ExitStack() as stack:
+        small_machine = Cgroup(cgroup_home(), 250 << 20, 200, stack)
+        prefix = ["sh", "-c", small_machine.join_script() + 'exec "$@"', "sh"]
+        done = botbout("match", hog, hog, "--sandbox", level, prefix=prefix, status=1)
+    assert "ran out of memory" in done.stderr
 
 
 def test_claims_spread_over_the_cores_and_never_share_a_uid():

@@ -103,7 +103,7 @@ def test_resume_plays_no_stored_match_again(bots, tmp_path):
     with running(bots, *TERMS, out=tmp_path / "out"):
         pass
     left = 15 - len(stored(tmp_path / "out"))
-    trace = botbout("run", "--resume", "--out", tmp_path / "out", "--trace").stderr
+    trace = botbout("run", bots, *TERMS, "--resume", "--out", tmp_path / "out", "--trace").stderr
     assert trace.count('"type":"start"') == 2 * left
 
 
@@ -129,8 +129,9 @@ def test_resume_refuses_a_live_tournament_and_other_terms(bots, tmp_path):
     out = tmp_path / "out"
     with running(bots, *TERMS, "--repeats", 100, out=out):
         assert "by another botbout" in botbout("run", "--resume", "--out", out, status=2).stderr
-    done = botbout("run", "--resume", "--out", out, "--seed", "other", status=2)
-    assert "has another seed" in done.stderr
+    for key, other in {"seed": "--seed=other", "settle": "--settle", "bots": out}.items():
+        done = botbout("run", "--resume", "--out", out, other, status=2)
+        assert f"differs in {key}" in done.stderr
 
 
 def leftovers(tmpdir, pids):

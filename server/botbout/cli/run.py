@@ -101,8 +101,4 @@ def _play(given: dict[str, Any]) -> None:
                 stdout.flush()
                 notify(f"Seed {results.public_seed}. Wrote {' and '.join(map(str, written))}.")
 
-    try:
-        run_quietly(play)
-    except* KeyboardInterrupt:
-        notify("The finished matches are stored. Add --resume to go on.")
-        raise
+    run_quietly(play)

@@ -15,16 +15,25 @@ QUICK_NS = MS
 # A referee that has not looked at a running bot for this long was stalled, and charges nothing.
 _STALL_NS = 1000 * MS
 _TIMER_SLACK_NS = 2 * MS
+_CROWDED_FOR_NS = 200 * MS
 
 Overrun = Literal["move", "match", "backstop"]
 
 
 class Reading(NamedTuple):
-    at: int
-    cpu: int
-    wait: int  # for a CPU
-    referee_wait: int
-    awake: bool
+    at: int = 0
+    cpu: int = 0
+    wait: int = 0  # for a CPU
+    referee_wait: int = 0
+    referee_cpu: int = 0
+    ended: int = 0  # changes when one of the bot's processes ends
+    awake: bool = False
+
+
+def _stalled(wall: int, before: Reading, reading: Reading) -> bool:
+    """Time in which the referee worked or wanted to is no stall: a bot could bring that about."""
+    busy = reading.referee_wait + reading.referee_cpu - before.referee_wait - before.referee_cpu
+    return wall - busy > _STALL_NS
 
 
 def backstop_ns(limit_ns: int) -> int:
@@ -51,11 +60,12 @@ class Clock:
         self._ahead = 0  # CPU used out of turn, since its last answer
         self._slept = 0
         self._match_wall = 0
+        self._crowded_until = 0
 
     def settle(self, reading: Reading, paused_at: int | None = None) -> Overrun | None:
         """Charges the quick replies, and any thinking out of turn, since the last reading."""
         before, self.last = self.last, reading
-        stalled = (paused_at or reading.at) - before.at > _STALL_NS
+        stalled = _stalled((paused_at or reading.at) - before.at, before, reading)
         cpu = 0 if stalled else reading.cpu - before.cpu
         if self.answered_at > before.at:
             self._ahead = max(0, cpu - (self.answered_at - before.at))
@@ -76,7 +86,7 @@ class Clock:
         before, self.last = self.last, reading
         since = max(before.at, self._asked_at)
         wall = reading.at - since
-        cpu = 0 if wall > _STALL_NS else reading.cpu - before.cpu
+        cpu = 0 if _stalled(wall, before, reading) else reading.cpu - before.cpu
         wait = reading.wait - before.wait
         earlier = max(self.quick - wait, min(cpu, since - before.at))  # before the question
         self.move_cpu += max(0, cpu - earlier)
@@ -90,6 +100,10 @@ class Clock:
 
     def _sleep(self, unexplained: int, before: Reading, reading: Reading, answered: bool) -> int:
         referee_wait = reading.referee_wait - before.referee_wait
+        if referee_wait - (reading.cpu - before.cpu) > MS:  # we waited for some other program
+            self._crowded_until = reading.at + _CROWDED_FOR_NS
+        if reading.ended != before.ended and reading.at < self._crowded_until:
+            return 0  # the child that ended may have stood waiting, and its record is gone
         longest = self.tick + _TIMER_SLACK_NS  # beyond that, it was we who overslept
         if answered:  # the reply may have lain there while we waited for a CPU
             return max(0, min(unexplained - referee_wait, longest))

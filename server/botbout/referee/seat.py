@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
-from time import monotonic_ns
+from time import monotonic_ns, thread_time_ns
 
 import trio
 
@@ -46,7 +46,7 @@ class Seat:
         self._exit: str | None = None
         self._asked_at = self._yield_from = 0
         self._paused_at: int | None = None
-        self.clock = Clock(limits.move_ms, limits.match_ms, Reading(0, 0, 0, 0, False))
+        self.clock = Clock(limits.move_ms, limits.match_ms, Reading())
 
     async def start(self, message: bytes, table: Iterable["Seat"]) -> None:
         """Lets the bot's code begin, and waits for its reply under the start-up allowance."""
@@ -120,7 +120,7 @@ class Seat:
         self._judge(self.clock.settle(self._take_reading(), self._paused_at))
 
     def forfeit(self, offence: Offence, round_number: int) -> None:
-        self.box.kill()
+        self.box.stop()
         reply = self._line or bytes(self._splitter.pending)
         self.fault = Fault(
             offence.kind,
@@ -154,7 +154,10 @@ class Seat:
         while True:
             due = max(clock.last.at, self._asked_at) + clock.tick
             while self._exchange() is None and not self._closed and monotonic_ns() < due:
-                await self._until_ready(due)
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(self.box.keep_draining)
+                    await self._until_ready(due)
+                    nursery.cancel_scope.cancel()
             reading = self._take_reading()
             # The pipe is read after the clock, so that a reply in hand is never taken for sleep.
             gone = self._line is None and self.box.exit_status() is not None
@@ -218,7 +221,15 @@ class Seat:
     def _take_reading(self) -> Reading:
         at = monotonic_ns()
         usage = self.box.measure()
-        return Reading(at, usage.cpu_ns, usage.wait_ns, own_wait_ns(), usage.awake)
+        return Reading(
+            at,
+            usage.cpu_ns,
+            usage.wait_ns,
+            own_wait_ns(),
+            thread_time_ns(),
+            usage.ended,
+            usage.awake,
+        )
 
     def _judge(self, overrun: Overrun | None) -> None:
         self._check_quota()

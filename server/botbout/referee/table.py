@@ -84,7 +84,7 @@ class Table:
     def _note(self, seat: Seat, offence: Offence) -> None:
         self._offences[seat.index] = offence
         if not offence.waived_by:
-            seat.box.kill()
+            seat.box.stop()
 
     def _forfeit(self, round_number: int) -> None:
         offenders = []

@@ -15,7 +15,7 @@ from msgspec import Struct
 from botbout.errors import HostError
 from botbout.sandbox.launch import GATE_READY, MIB, Launch
 from botbout.sandbox.log import Log
-from botbout.sandbox.meter import Meter, Usage
+from botbout.sandbox.meter import Meter, Usage, host_oom_kills
 
 Excess = Literal["memory", "processes"]
 
@@ -38,7 +38,8 @@ class Box:
 
     def __init__(self, launch: Launch, stack: ExitStack) -> None:
         self._launch = launch
-        self._killed = False
+        self._killed = self._reaped = False
+        self._host_oom_kills = host_oom_kills() if launch.watchdog else None
         self._log = Log()
         self.paused = False
         self.excess: Excess | None = None
@@ -62,7 +63,7 @@ class Box:
                 preexec_fn=launch.before_exec,
                 start_new_session=True,
             )
-            stack.callback(self._reap)
+            stack.callback(self.stop)
         if sys.platform == "linux":
             _tie_to_our_life(self._process.pid, stack)
         self._meter = Meter(self._process.pid)
@@ -98,12 +99,25 @@ class Box:
         self._signal(signal.SIGKILL)
         self._killed = True
 
+    def stop(self) -> None:
+        """Kills it and reaps it. Until then, its zombies count against its user's processes."""
+        if not self._reaped:
+            self.kill()
+            self._process.wait()
+            with suppress(ChildProcessError):
+                while True:
+                    os.waitpid(-self._process.pid, 0)
+            self._reaped = True
+
     def exit_status(self) -> int | None:
         """As a shell gives it: 128 and the signal's number if it was killed. None while it runs."""
         status = self._process.poll()
         if status is None:
             return None
+        by_itself = not self._killed
         self.kill()  # now, before its group's number can pass to another process
+        if by_itself and abs(status) % 128 == signal.SIGKILL and self._host_ran_out():
+            raise HostError("The machine ran out of memory and killed a bot.")
         if status < 0 and self._launch.own_processes and not self._out_of_memory():
             # The bot can't reach the process that we started, so somebody else did this.
             raise HostError(f"A sandbox was killed from outside, by signal {-status}.")
@@ -111,6 +125,8 @@ class Box:
 
     def measure(self) -> Usage:
         """What it has used. This also drains its stderr and sets `excess`."""
+        # When its first process ends, the rest must too: they would be out of the meter's sight.
+        self.exit_status()
         self._drain()
         usage = self._meter.read()
         self.peak_bytes = max(self.peak_bytes, usage.resident_bytes)
@@ -118,6 +134,11 @@ class Box:
         if cgroup := self._launch.cgroup:
             return usage._replace(cpu_ns=cgroup.cpu_ns())
         return usage
+
+    async def keep_draining(self) -> None:
+        """Empties its stderr as it fills, so that a flood does not block it."""
+        while self._drain():
+            await trio.lowlevel.wait_readable(self._stderr)
 
     def log(self) -> str:
         self._drain()
@@ -164,24 +185,22 @@ class Box:
     def _out_of_memory(self) -> bool:
         return self._launch.cgroup is not None and self._launch.cgroup.out_of_memory()
 
-    def _drain(self) -> None:
+    def _host_ran_out(self) -> bool:
+        return self._host_oom_kills is not None and host_oom_kills() > self._host_oom_kills
+
+    def _drain(self) -> bool:
+        """Gives False once its stderr is closed."""
         for _ in range(MIB // CHUNK_BYTES):
             if not (chunk := self._stderr.read(CHUNK_BYTES)):
-                return
+                return chunk is None
             self._log.add(chunk)
+        return True
 
     def _signal(self, number: int) -> None:
         if not self._killed:
             # macOS answers EPERM for a group that holds only zombies.
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, number)
-
-    def _reap(self) -> None:
-        self.kill()
-        self._process.wait()
-        with suppress(ChildProcessError):
-            while True:
-                os.waitpid(-self._process.pid, 0)
 
 
 def _pipe(

@@ -78,7 +78,8 @@ async def open_sandbox(
 
     No bot will see the `private` paths.
     """
-    hidden = [path.resolve() for path in private]
+    real = [Path(os.path.realpath(path)) for path in private]
+    hidden = [path for path in real if not visible.is_installed(path)]
     with ExitStack() as stack:
         try:
             workspace = stack.enter_context(open_workspace())

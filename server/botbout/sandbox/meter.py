@@ -17,6 +17,7 @@ class Usage(NamedTuple):
     awake: bool = False
     tasks: int = 0
     resident_bytes: int = 0  # a page that two processes share counts twice
+    ended: int = 0  # changes when a child is reaped, which takes its waits with it
 
 
 class Meter:
@@ -31,12 +32,13 @@ class Meter:
     def read(self) -> Usage:
         cpu_by_process: dict[int, int] = {}
         wait_by_thread: dict[str, int] = {}
-        awake, resident, reaped_ticks = False, 0, 0
+        awake, resident, reaped_ticks, reaped_faults = False, 0, 0, 0
         pending = [self._root]
         for pid in pending:
             with suppress(OSError, IndexError):  # it has just ended
                 status = process_status(f"/proc/{pid}")
                 reaped_ticks += int(status[13]) + int(status[14])
+                reaped_faults += int(status[8])
                 cpu_by_process[pid] = time.clock_gettime_ns(~pid << 3 | _CPUCLOCK_SCHED)
                 alone = status[17] == b"1"
                 pages = 0
@@ -61,7 +63,9 @@ class Meter:
             max(0, wait - self._wait_by_thread.get(tid, 0)) for tid, wait in wait_by_thread.items()
         )
         self._cpu_by_process, self._wait_by_thread = cpu_by_process, wait_by_thread
-        return Usage(self._cpu_ns, self._wait_ns, awake, len(wait_by_thread), resident)
+        return Usage(
+            self._cpu_ns, self._wait_ns, awake, len(wait_by_thread), resident, reaped_faults
+        )
 
     def own_memory_bytes(self) -> int:
         """The memory of the processes last read, without files' pages, shared pages once. Slow."""
@@ -71,6 +75,12 @@ class Meter:
 def own_wait_ns() -> int:
     """How long this thread has stood waiting for a CPU."""
     return _wait_ns("/proc/thread-self")
+
+
+def host_oom_kills() -> int:
+    """How many processes this machine has killed for want of memory."""
+    with open("/proc/vmstat", "rb") as counters:
+        return next((int(line[9:]) for line in counters if line.startswith(b"oom_kill ")), 0)
 
 
 def _wait_ns(thread_folder: str) -> int:

@@ -6,8 +6,15 @@ from pathlib import Path
 
 _SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", "nix/store")
 _NEEDED_BY_RUNTIMES = ("etc/ld.so.cache", "etc/alternatives", "etc/java*", "etc/crypto-policies")
+_PROGRAM_FOLDERS = {"bin", "sbin", "lib", "lib64"}
 
 DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
+
+
+def is_installed(path: Path) -> bool:
+    """Whether it is the system's or a sample, and so no secret even when it is entered as a bot."""
+    programs = path.is_relative_to("/usr") and {path.name, path.parent.name} & _PROGRAM_FOLDERS
+    return bool(programs) or path == Path("/usr") or "botbout_samples" in path.parts
 
 
 def system_paths(private: Sequence[Path]) -> list[str]:

@@ -86,16 +86,31 @@ def check_resumable(plan: Plan, given: Mapping[str, Any]) -> None:
     asked = agree_terms(read_settings({**stored, **given, "game": terms.game, "rules": rules}))
     now = {**given, "seed": asked.seed, "rules": asked.rules}
     now["game"] = load_game(game_reference(given.get("game", terms.game))).name
-    for key, value in (stored | {"game": terms.game_name, "rules": terms.rules}).items():
+    stored |= {"game": terms.game_name, "rules": terms.rules, "swiss_rounds": plan.swiss_rounds}
+    stored |= {"settle": bool(plan.max_repeats), "bots": True}
+    if plan.max_repeats:
+        stored["max_repeats"] = plan.max_repeats
+    now["bots"] = _come_from(plan.entrants, given.get("bots"), terms.game_name)
+    for key, value in stored.items():
         if now.get(key, value) != value:
             raise InputError(
-                f"The tournament to resume has another {key}. --resume needs no other argument."
+                f"The tournament to resume differs in {key}. --resume needs no other argument."
             )
     if asked.game_version != terms.game_version:
         raise InputError(
             f"The tournament was begun under {terms.game_name} version {terms.game_version}, and "
             f"this is version {asked.game_version}. Start a new one."
         )
+
+
+def _come_from(entrants: Sequence[Entrant], bots: str | list[str] | None, game_name: str) -> bool:
+    if bots is None:
+        return True
+    named = [bots] if isinstance(bots, str) else bots
+    places = [locate(bot, game_name) if bot.startswith("sample:") else bot for bot in named]
+    roots = [one_line(os.path.abspath(place)) for place in places]
+    paths = [Path(os.path.abspath(entrant.path or "")) for entrant in entrants]
+    return all(any(map(path.is_relative_to, roots)) for path in paths)
 
 
 def _paths(settings: Settings, terms: Terms) -> list[Path]:

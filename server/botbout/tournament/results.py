@@ -79,7 +79,9 @@ class Results:
 def summarise_stored(plan: Plan, match: StoredMatch) -> summaries.Match:
     def command() -> str | None:
         paths = [Path(path) for entrant in match.entrants if (path := plan.entrants[entrant].path)]
-        return match_command(paths, plan.terms, plan.runtimes, match.seed) if paths else None
+        if not paths:
+            return None
+        return match_command(paths, plan.terms, plan.runtimes, plan.sandbox, match.seed)
 
     return summarise(match, command, match.number)
 

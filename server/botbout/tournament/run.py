@@ -65,7 +65,13 @@ def _hold_unfinished(store: Store, held: ExitStack) -> StoredTournament | None:
     unfinished = store.tournament_ids(finished=False)
     if not unfinished:
         return None
-    if not store.database.try_lock(unfinished[-1], held):
+    try:
+        locked = store.database.try_lock(unfinished[-1], held)
+    except OSError as error:
+        raise InputError(
+            f"Can't write {error.filename}: {error.strerror}. Resume as the user who began it."
+        ) from None
+    if not locked:
         raise InputError(
             f"Tournament {unfinished[-1]} is being played by another botbout. Let it finish."
         )
@@ -120,3 +126,6 @@ async def _play(course: Course, venue: _Venue, notify: Notify, on_progress: OnPr
         await course.play(venue.runner, tell_both)
     except HostError as error:
         raise HostError(f"{error} The other results are stored; --resume goes on.") from error
+    except (KeyboardInterrupt, BaseExceptionGroup):
+        notify("The finished matches are stored. Add --resume to go on.")
+        raise
