@@ -21,7 +21,7 @@ serve: sandbox .venv/.web ## Host a contest on this machine: ARGS="--port 8000"
 install: sandbox .venv/.all ## Make .venv, with all extras
 
 test: lint test-programs ## Run every check and test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/.all ## Run ruff, mypy and the import-direction check
 	$(BIN)/ruff check .
