@@ -46,7 +46,7 @@ def compare(
 
     async def play() -> tuple["ComparisonResult", dict[str, int], str]:
         terms = agree_terms(settings)
-        with progress() as on_progress:
+        with progress("left at most") as on_progress:
             answer = await compare_bots(
                 new,
                 old,

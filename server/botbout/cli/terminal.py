@@ -35,10 +35,10 @@ def run_quietly(job: Callable[[], Awaitable[_Result]]) -> _Result:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[int, int], None]]:
+def progress(left: str = "left") -> Iterator[Callable[[int, int], None]]:
     """A bar with the time left on a terminal; elsewhere, a line now and then."""
     if not sys.stderr.isatty():
-        yield _ProgressLines().update
+        yield _ProgressLines(left).update
         return
     from rich import progress as rich
     from rich.console import Console
@@ -48,7 +48,7 @@ def progress() -> Iterator[Callable[[int, int], None]]:
         rich.MofNCompleteColumn(),
         "matches,",
         rich.TimeRemainingColumn(),
-        "left",
+        left,
         console=Console(stderr=True, markup=False),
         auto_refresh=False,
         transient=True,
@@ -73,7 +73,8 @@ def progress() -> Iterator[Callable[[int, int], None]]:
 
 
 class _ProgressLines:
-    def __init__(self) -> None:
+    def __init__(self, left: str) -> None:
+        self._left = left
         self._first: tuple[float, int] | None = None
         self._shown_at = time.monotonic()
 
@@ -83,4 +84,4 @@ class _ProgressLines:
         if now - self._shown_at > _SECONDS_BETWEEN_LINES and done > done_before:
             self._shown_at = now
             left = timedelta(seconds=round((now - began) / (done - done_before) * (total - done)))
-            notify(f"{done}/{total} matches, {left} left")
+            notify(f"{done}/{total} matches, {left} {self._left}")
