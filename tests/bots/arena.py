@@ -10,10 +10,13 @@ from textwrap import dedent
 
 import trio
 
-from botbout.bots import Workshop, pack_upload
+from botbout.bots import Workshop, pack, pack_upload
+from botbout.checking import check_bot
 from botbout.records import BotRef, Limits, MatchSpec
 from botbout.referee import play
+from botbout.runners import arena as runners
 from botbout.sandbox import open_sandbox
+from botbout.settings import Settings, agree_terms
 
 LIMITS = Limits(move_ms=5000, startup_ms=30_000)
 HANDS = {0: [0, 9, 10, 11], 1: [1, 2, 3, 8], 2: [4, 5, 6, 7]}
@@ -112,6 +115,13 @@ class Arena:
         result = self.play(files, game, seat=seat, **options)
         assert [each.fault for each in result.seats if each.fault] == []
         return "".join(str(moves[seat]) for moves in result.replay.moves)
+
+    def check(self, path, game, rules):
+        """What `botbout check` reports."""
+        limits = {"move_ms": LIMITS.move_ms, "startup_ms": LIMITS.startup_ms}
+        terms = agree_terms(Settings(game=game, rules=rules, seed="1", **limits))
+        runner = runners.Arena(self.sandbox, self.workshop, fetch=None, trace=False)
+        return trio.run(check_bot, path.stem, lambda: pack(path), terms, runner, runner)
 
     def fault(self, files, game="dynamite", **options):
         return self.play(files, game, **options).seats[0].fault

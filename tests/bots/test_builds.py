@@ -205,3 +205,19 @@ async def test_two_requests_at_once_share_one_build(arena, builds):
         for _ in range(2):
             nursery.start_soon(arena.workshop.prepare, data, "rps", 512)
     assert len(builds) == 1
+
+
+def test_a_full_cache_drops_the_build_that_was_used_longest_ago(
+    arena, builds, tmp_path, monkeypatch
+):
+    def is_built(note):
+        before = len(builds)
+        Arena(arena.sandbox).prepare(built_by("cp paper made.sh", note=note))
+        return len(builds) > before
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert is_built("a")
+    (kept,) = (tmp_path / "botbout/builds").iterdir()
+    monkeypatch.setattr("botbout.bots.build._CACHE_BYTES", 2 * kept.stat().st_size)
+    assert [is_built(note) for note in "bacab"] == [True, False, True, False, True]
+    assert len(os.listdir(kept.parent)) == 2

@@ -37,6 +37,25 @@ def test_the_entry_is_found(files, entry):
     assert describe(bundle(files), "dynamite").entry == entry
 
 
+TRIAL_PY = "import kaggle_environments, a\nkaggle_environments.make('rps').run([a.act, 'rock'])"
+
+
+@pytest.mark.parametrize(
+    ("entry", "source", "others"),
+    [
+        ("a.js", PAPER_JS, {"dynamite-cli.js": PAPER_JS}),
+        ("a.js", PAPER_JS, {"dynamite-cli.js": "", "package.json": '{"main": "dynamite-cli.js"}'}),
+        ("a.js", PAPER_JS, {"fight.js": "console.log(require('./a').makeMove({ rounds: [] }));"}),
+        ("a.py", "output = 'R'", {"rpsrunner.py": "def main(): pass"}),
+        ("a.py", KAGGLE, {"evaluate.py": TRIAL_PY}),
+        ("submission.py", KAGGLE, {"rival.py": KAGGLE}),
+    ],
+)
+def test_what_an_author_tries_a_bot_out_with_is_not_the_entry(entry, source, others):
+    game = "dynamite" if entry.endswith(".js") else "rps"
+    assert describe(bundle({entry: source} | others), game).entry == entry
+
+
 @pytest.mark.parametrize(
     ("source", "game", "expected"),
     [

@@ -116,3 +116,10 @@ def test_a_bots_mistake_is_its_fault(arena, source, kind, round, evidence):
     fault = arena.fault({"a.js": source})
     assert (fault.kind, fault.round) == (kind, round)
     assert evidence in fault.stderr
+
+
+def test_modules_load_beside_the_authors_commonjs_tools(arena):
+    tool = {"analyse.js": "console.log(require('fs').readFileSync(process.argv[2]));"}
+    result = arena.play(PACKAGES["modules"] | tool, rounds=1)
+    # Where Node can tell a module by its syntax, it warns that it had to.
+    assert (result.replay.moves[0][0], result.seats[0].log) == ("S", "")

@@ -104,6 +104,7 @@ def test_the_present_folder_has_its_own_name(tmp_path, monkeypatch):
 def test_a_league_folder_passes_over_what_is_not_meant_as_a_bot(tmp_path):
     bots = ["b.py", "Broken.xyz", "readme_bot.js", "team/main.py"]
     others = ["README", "README.md", ".git/x", "tournament.toml", "__MACOSX/x", "__pycache__/x"]
+    others += ["dynamite-cli.js", "bot_runner.py", "rpsrunner.py"]
     write(tmp_path, dict.fromkeys(bots + others + ["b.py~", "Thumbs.db", "LICENSE"], ""))
     found = [path.name for path in find_bots(tmp_path)]
     assert found == ["Broken.xyz", "b.py", "readme_bot.js", "team"]

@@ -81,6 +81,8 @@ def test_numpy_follows_the_seed_and_its_strings_and_numbers_are_moves(numpy_aren
         ("def f(obs, conf): return -1", "rps", "invalid_move", 1, "0, 1 or 2"),
         ("def f(obs, conf): return 'R'", "rps", "invalid_move", 1, "0, 1 or 2"),
         ("import kaggle_environments\n1 / 0\ndef f(): pass", "rps", "crash", 0, "ZeroDivision"),
+        ("import no.where\ndef f(): return no.where.x", "rps", "crash", 0, "--runtime python="),
+        ("from nowhere import *\ndef f(): return x", "rps", "crash", 0, "--runtime python="),
         ("import IArena", "highest-card", "crash", 0, "neither PLAYER nor"),
     ],
 )
@@ -98,6 +100,7 @@ KAGGLE = {
     "instance": f"class A:\n def __call__(self, obs): return {BEAT_LAST}\na = A()",
     "method": f"class A:\n def f(self, obs, conf): return {BEAT_LAST}\na = A().f",
     "late import": f"def f(obs, conf): return {BEAT_LAST}\nfrom random import choice",
+    "unused imports": f"import nowhere as n\nfrom no.ne import a\ndef f(obs): return {BEAT_LAST}",
     "writefile": f"%%writefile submission.py\ndef f(obs, conf): return {BEAT_LAST}",
     "items": "def f(o, c): return (o['lastOpponentAction'] + 1) % c['signs'] if o['step'] else 2",
     "absent at first": """
@@ -135,10 +138,10 @@ def test_a_kaggle_agent_is_told_what_kaggle_tells_it_and_none_is_rock(arena):
     source = """
         def f(obs, c):
             print(obs.step, obs.reward, 0 < obs.remainingOverageTime <= 30,
-                  c.signs, c.episodeSteps, c.tieRewardThreshold, c.actTimeout)"""
+                  c.signs, c.episodeSteps, c.tieRewardThreshold, c.actTimeout, c.agentTimeout)"""
     result = arena.play({"a.py": source}, "rps", rounds=3)
     assert [moves[0] for moves in result.replay.moves] == ["R"] * 3
-    lines = [f"{step} {reward} True 3 4 20 5.0" for step, reward in enumerate([0, 0, -1])]
+    lines = [f"{step} {reward} True 3 4 20 5.0 30.0" for step, reward in enumerate([0, 0, -1])]
     assert result.seats[0].log.splitlines() == lines
 
 
@@ -151,6 +154,26 @@ def test_a_kaggle_agent_may_be_named_random_and_read_its_siblings(arena):
 def test_a_kaggle_notebook_plays_the_cell_that_it_submits(arena):
     cells = [f"%%writefile submission.py\n{KAGGLE['lambda']}", "%%writefile x.py\ndef f(): pass"]
     assert arena.moves({"a.ipynb": notebook("!pip install x", *cells)}, "rps") == "SPSR"
+
+
+def test_a_kaggle_notebook_may_append_to_its_submission(arena):
+    cells = [
+        "%%writefile submission.py\ndef f(): return 0\ndef draft(): return 0",
+        "%%writefile submission.py\ndef f(): return MOVE",
+        "%%writefile rival.py\ndef g(): return 1",
+        "%%writefile -a submission.py\nMOVE = 2",
+    ]
+    assert arena.moves({"a.ipynb": notebook(*cells)}, "rps") == "SSSS"
+
+
+def test_a_kaggle_agent_finds_its_files_where_kaggle_puts_them(arena):
+    source = """
+        import sys
+        sys.path.append("/kaggle_simulations/agent/lib")
+        from model import MOVE
+        def f(obs, conf): return MOVE"""
+    model = "MOVE = int(open('/kaggle/working/m').read())"
+    assert arena.moves({"main.py": source, "lib/model.py": model, "m": "1"}, "rps") == "PPPP"
 
 
 def test_an_rpscontest_script_runs_each_round_on_python_2(arena, need_runtime):
@@ -211,6 +234,31 @@ TRIAL = "from IArena.arena.GenericGame import GenericGame\ngame = GenericGame(No
 )
 def test_an_iarena_player_is_found(arena, files, bets):
     assert arena.moves(files, "highest-card", rounds=2) == bets
+
+
+def test_an_iarena_player_may_take_the_rules_and_its_seat_when_it_is_made(arena):
+    source = """
+class Ada(IPlayer):
+    def __init__(self, rules, player_index):
+        self.rules, self.seat = rules, player_index
+    def play(self, position):
+        return self.rules.possible_movements(position)[-1 - self.seat]"""
+    assert arena.moves({"a.py": IMPORTS + source}, "highest-card", rounds=2, seat=1) == "33"
+
+
+@pytest.mark.parametrize("bounds", ["3", "0, 2", "high=3, low=0"])
+def test_an_iarena_player_may_use_the_random_generator_of_any_release(arena, bounds):
+    source = f"""
+from IArena.utils.RandomGenerator import RandomGenerator
+class Ada(IPlayer):
+    dice, deals = RandomGenerator(seed=7), 0
+    def play(self, position):
+        if self.deals == 20:
+            self.dice.reset_seed()
+        self.deals += 1
+        return HighestCardMovement(self.dice.randint({bounds}))"""
+    bets = arena.moves({"a.py": IMPORTS + source}, "highest-card", rounds=40)
+    assert (set(bets), bets[:20]) == (set("012"), bets[20:])
 
 
 def test_an_iarena_player_starts_each_deal_and_sees_only_its_own_hand(arena):

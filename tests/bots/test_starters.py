@@ -16,6 +16,11 @@ RUNTIMES = {
 }
 # Against R, P, S, R, and with the hand 0, 9, 10, 11.
 MOVES = {"dynamite": "RDSD", "rps": "RPSR", "highest-card": "3333"}
+SHORT_RULES = {
+    "dynamite": {"max_rounds": 60, "dynamite": 2},  # past its last dynamite
+    "rps": {"rounds": 20},
+    "highest-card": {"deals": 10},
+}
 
 
 @pytest.fixture(autouse=True)
@@ -25,14 +30,16 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("game", MOVES)
 @pytest.mark.parametrize("language", RUNTIMES)
-def test_every_template_plays_what_its_comment_says(arena, need_runtime, tmp_path, language, game):
+def test_every_template_plays_what_its_comment_says_and_passes_check(
+    arena, need_runtime, tmp_path, language, game
+):
     need_runtime(RUNTIMES[language])
     new("my bot", language=language, game=game)
     (path,) = tmp_path.iterdir()
     assert path.read_text().count("CHANGE THIS") == 1
-    data = pack(path).data
-    assert arena.moves(data, game) == MOVES[game]
-    assert len(arena.moves(data, game, rounds=300, seat=1)) == 300  # past its last dynamite
+    assert arena.moves(pack(path).data, game) == MOVES[game]
+    report = arena.check(path, game, SHORT_RULES[game])
+    assert report.ok, report.steps
 
 
 def test_new_makes_the_folder_and_says_how_to_try_the_bot(tmp_path, capsys):

@@ -24,6 +24,7 @@ from botbout.text import printable
 
 BUILD_SECONDS = 120
 BUILD_QUOTA = Quota(memory_mb=2048, processes=256, scratch_mb=1024, building=True)
+_CACHE_BYTES = 2048 * MIB
 
 # Only tar may write to stdout.
 _SCRIPT = """set -e
@@ -46,6 +47,8 @@ async def build(
     with suppress(OSError, BotError):
         checksum, _, archive = cached.read_bytes().partition(b"\n")
         if checksum == _checksum(archive):
+            with suppress(OSError):
+                os.utime(cached)  # for `_trim`
             return read_archive(archive)
     if not shutil.which("tar", path=SYSTEM_PATH):
         raise HostError("Building a bot needs tar, which this machine does not have. Install it.")
@@ -108,3 +111,14 @@ def _keep(path: Path, data: bytes) -> None:
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             Path(folder, "build").write_bytes(data)
             Path(folder, "build").replace(path)
+        _trim(path.parent)
+
+
+def _trim(cache: Path) -> None:
+    """Keeps the builds that were used last, as many as fit."""
+    builds = {path: path.stat() for path in cache.iterdir() if path.is_file()}
+    size = 0
+    for path in sorted(builds, key=lambda path: builds[path].st_mtime_ns, reverse=True):
+        size += builds[path].st_size
+        if size > _CACHE_BYTES:
+            path.unlink(missing_ok=True)

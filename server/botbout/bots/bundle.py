@@ -26,6 +26,7 @@ from botbout.bots.files import (
     too_large,
     without_wrapping_folders,
 )
+from botbout.bots.formats import RUNNER_FILE
 from botbout.errors import InputError
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ _NOT_A_BOT = re.compile(
     r"\..*|~\$.*|.*~|#.*#|.*\.(md|pyc|bak|orig|swp)"
     r"|(read_?me|licen[cs]e|copying|changelog)((\W.*)?\.(txt|rst|pdf|html|docx?))?"
     r"|__init__\.py|node_modules|package(-lock)?\.json|requirements\.txt|makefile"
-    r"|(tournament|pyproject)\.toml",
+    rf"|(tournament|pyproject)\.toml|{RUNNER_FILE}",
     re.IGNORECASE,
 )
 

@@ -6,7 +6,7 @@ import re
 
 from botbout.bots.errors import BotError
 from botbout.bots.files import Files, quoted, safe_path
-from botbout.bots.formats import code_of, guess_format
+from botbout.bots.formats import RUNNER_FILE, code_of, guess_format
 from botbout.bots.sources import language_of, opening, suffix_of
 from botbout.text import decode
 
@@ -20,6 +20,7 @@ _MAIN_FUNCTION = {
 _SUPPORTING = re.compile(
     r"(^|/)(\.[^/]*|node_modules|vendor|target|venv|site-packages|tests?|__tests__)/"
     r"|(^|/)(test_[^/]*|[^/]*[._](test|spec|config)\.\w+|setup\.py|build\.(rs|sh)|\.[^/]*)$"
+    rf"|(^|/)({RUNNER_FILE})$"
 )
 _IMPORT = {
     "python": re.compile(r"^ ?(?:import|from) ([^\n]{1,200})", re.MULTILINE),
@@ -56,8 +57,11 @@ def find_entry(files: Files, game: str) -> str:
     # Source comes first: a program beside it was most likely built on the author's machine.
     written = [path for path, language in sources.items() if language not in ("binary", "jar")]
     candidates = [path for path in sources if "/" not in path and _has_main_name(path)]
-    if not candidates and (declared := _package_main(files)):
+    # `npm init` takes the first script that it finds for main, and that may be the runner.
+    if not candidates and (declared := _package_main(files)) and declared in sources:
         return declared
+    if not candidates and game == "rps" and "submission.py" in sources:  # Kaggle's name for it
+        return "submission.py"
     if not candidates and len(written) <= _MAX_CANDIDATES:
         likely = [path for path in written if _looks_like_a_bot(path, files[path], game)]
         candidates = _not_imported(likely, files) or [p for p in sources if p not in written]
@@ -120,7 +124,10 @@ def _looks_like_a_bot(path: str, data: bytes, game: str) -> bool:
     source = opening(path, data)
     if language in ("sh", "script"):
         return "move" in source
-    return guess_format(source, language, game) is not None
+    form = guess_format(source, language, game)
+    if form == "kaggle":  # a script that only sets agents on each other has the signs too
+        return re.search(r"\b(def|lambda)\b", code_of(source, language, strings=False)) is not None
+    return form is not None
 
 
 def _not_imported(candidates: list[str], files: Files) -> list[str]:

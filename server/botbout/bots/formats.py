@@ -22,6 +22,9 @@ FORMATS = {
     "iarena": Format("IArena", "python", "highest-card"),
 }
 
+# The old runners themselves, which people keep beside their bots.
+RUNNER_FILE = r"dynamite-cli\.js|bot_runner\.py|rpsrunner\.py"
+
 # Strangers write what these patterns read, so each must take linear time: a string or comment
 # that never closes still matches, and other repeats are bounded.
 _QUOTED = r""" "(?:\\.|[^"\\\n])*+"? | '(?:\\.|[^'\\\n])*+'? """
@@ -124,8 +127,8 @@ def _python_formats(source: str) -> list[str]:
 
 def _javascript_formats(source: str) -> list[str]:
     # In the whole source: a regular expression in minified code can look like a comment.
-    if not _has(
-        r"\bmakeMove\b", source if _has(r"^.{1000}", source) else code_of(source, "javascript")
-    ):
+    code = source if _has(r"^.{1000}", source) else code_of(source, "javascript")
+    # A script that only calls bot.makeMove() is there to try a bot out.
+    if not _has(r"(?<!\.)\bmakeMove\b|\.makeMove\b(?! ?\()", code):
         return []
     return ["dynamitejs" if _has(r"\b(myMove|opponentMove)\b", source) else "softwire-js"]

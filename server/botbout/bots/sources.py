@@ -148,9 +148,21 @@ def _notebook_code(path: str, text: str) -> str:
         raise BotError(
             f"{quoted(path)} is not a Jupyter notebook. Save it again, or hand in a .py file."
         ) from None
-    # A Kaggle notebook writes its submission from one cell, and the others try it out.
     written = [cell for cell in cells if _WRITEFILE.match(cell)]
-    submitted = [cell for cell in written if re.search(r"file (submission|main)\.py", cell[:200])]
     python = [cell for cell in cells if not re.match(r"\s*+%%(?!time|capture)", cell)]
-    chosen = (submitted or written)[-1:] if written and "IArena" not in text else python + written
+    chosen = _submission(written) if written and "IArena" not in text else python + written
     return CELL_BREAK.join(_NOTEBOOK_COMMAND.sub(r"\1pass", cell) for cell in chosen) + "\n"
+
+
+def _submission(written: list[str]) -> list[str]:
+    """The cells that make up a Kaggle notebook's agent. The others only try it out."""
+    cells_of: dict[str, list[str]] = {}
+    for cell in written:
+        words = _WRITEFILE.sub("", cell).partition("\n")[0].split()
+        arguments = [word for word in words if word not in ("-a", "--append")]
+        name = posixpath.basename(arguments[-1].strip("\"'"))
+        so_far = cells_of.pop(name, [])  # so that the file written last comes last
+        cells_of[name] = so_far if arguments != words else []
+        cells_of[name].append(cell)
+    submitted = [name for name in cells_of if name in ("submission.py", "main.py")]
+    return cells_of[(submitted or list(cells_of))[-1]]

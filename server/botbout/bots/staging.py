@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from botbout.bots.commands import resolved, script_command
 from botbout.bots.detect import Description
-from botbout.bots.entry import own_sources
+from botbout.bots.entry import imported_by, own_sources
 from botbout.bots.files import Files
 from botbout.bots.formats import is_es_module
 from botbout.bots.recipes import java_command, java_libraries, java_main_class
@@ -35,6 +35,8 @@ _MODULES_BY_FORMAT = {
     "iarena": ["session", "stand_ins", "iarena", "iarena_classes"],
 }
 _UNCHECKED_BYTECODE = (1).to_bytes(4, "little") + bytes(8)  # PEP 552
+# Where Kaggle puts an agent's files. Here they are in its working folder.
+_KAGGLE_FOLDER = re.compile(rb"""(?<=["'])/kaggle(_simulations/agent|/working)\b""")
 _RELATIVE_IMPORT = re.compile(
     r"""(\b(?:from|import|require) ?\(? ?["'])(\.\.?/[^"'\n]{1,200})(["'])"""
 )
@@ -83,6 +85,9 @@ def _python_bot(bot: Description, files: Files, runtime: Runtime) -> Layout:
         code = source_text(entry, files[entry]).encode(errors="replace")
         entry += ".py"
         files = files | {entry: code}
+    if bot.format == "kaggle":
+        code_files = [path for path in files if suffix_of(path) == ".py"]
+        files = files | {path: _KAGGLE_FOLDER.sub(b".", files[path]) for path in code_files}
     if runtime.name == "python2":
         command = (runtime.path, "-B", "../python2.py", bot.format, entry)
         return Layout(command, files, {"python2.py": (_ADAPTERS / "python2.py").read_bytes()})
@@ -115,7 +120,10 @@ def _javascript(bot: Description, files: Files, node: Runtime) -> Layout:
     spellings = {path.lower(): path for path in files}
     files = files | {path: _with_exact_imports(path, files, spellings) for path in scripts}
     entry, is_module = bot.entry, scripts[bot.entry] or suffix_of(bot.entry) == ".mjs"
-    all_modules = all(scripts[path] for path in scripts if path.endswith(".js")) and is_module
+    # Only what the bot imports counts: the author's tools beside it are often CommonJS.
+    all_modules = is_module and all(
+        scripts[path] for path in imported_by(entry, files) if path.endswith(".js")
+    )
     for path in {"package.json", *(path for path in files if path.endswith("/package.json"))}:
         if "node_modules/" not in path and (path in files or all_modules):
             files[path] = _with_type(files.get(path, b"{}"), all_modules)

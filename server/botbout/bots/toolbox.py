@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
@@ -25,6 +26,8 @@ from botbout.sandbox import Quota, Sandbox
 from botbout.text import one_line, shorten
 
 _TRIAL_SECONDS = 60
+# Long enough that a league's bots share one search. After it, the runtime may have been installed.
+_MISSING_SECONDS = 30
 
 
 class Toolbox:
@@ -35,12 +38,16 @@ class Toolbox:
             if refusal := self._refusal(install):
                 raise InputError(_chosen_fails(name, install, refusal))
         self._tried: dict[str, Runtime | str] = {}  # or why it is missing
+        self._tried_at: dict[str, float] = {}
         self._locks: dict[str, trio.Lock] = defaultdict(trio.Lock)
 
     async def get(self, name: str) -> Runtime:
         async with self._locks[name]:
-            if name not in self._tried:
+            is_missing = isinstance(self._tried.get(name), str)
+            is_stale = is_missing and time.monotonic() - self._tried_at[name] >= _MISSING_SECONDS
+            if is_stale or name not in self._tried:
                 self._tried[name] = await self._search(name)
+                self._tried_at[name] = time.monotonic()
         if isinstance(found := self._tried[name], str):
             raise MissingRuntime(found, name)
         return found

@@ -18,10 +18,14 @@ def main(entry: str) -> None:
     add_bot_folder(entry)
     names = {name: getattr(iarena_classes, name) for name in iarena_classes.__all__}
     sys.meta_path.insert(0, StandIns("IArena", names))
-    player = _find_player(run_as_module(entry, "IArena"))
+    player = _find_player(run_as_module(entry, lenient=True))
     if player is None:
         sys.exit(f"{entry} defines neither PLAYER nor a subclass of IPlayer.")
     seat, players = session.start["seat"], session.start["players"]
+    if isinstance(player, type):
+        undealt = HighestCardRules.seen_from(seat, players, [])
+        undealt.m = session.start["rules"]["m_cards"]
+        player = _construct(player, rules=undealt, player_index=seat)
     for turn in session.turns():
         rules = HighestCardRules.seen_from(seat, players, turn["view"]["cards"])
         if hasattr(player, "starting_game"):
@@ -33,6 +37,7 @@ def main(entry: str) -> None:
 
 
 def _find_player(namespace: "dict[str, Any]") -> "Any":
+    """A player, or its class."""
     player = namespace.get("PLAYER")
     if player is None:
         classes = [
@@ -43,4 +48,11 @@ def _find_player(namespace: "dict[str, Any]") -> "Any":
         # The file may have made one itself, with arguments that we can't guess.
         made = [value for value in namespace.values() if type(value) is player]
         player = made[-1] if made else player
-    return player() if isinstance(player, type) else player
+    return player
+
+
+def _construct(kind: "Any", **offered: object) -> "Any":
+    """Before IArena had starting_game, a player took the rules and its seat in __init__."""
+    code = getattr(kind.__init__, "__code__", None)
+    wanted = code.co_varnames[: code.co_argcount] if code else ()
+    return kind(**{name: value for name, value in offered.items() if name in wanted})

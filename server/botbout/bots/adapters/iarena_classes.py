@@ -15,6 +15,7 @@ __all__ = [
     "IPlayer",
     "IPosition",
     "PlayerIndex",
+    "RandomGenerator",
     "ScoreBoard",
     "override",
     "pure_virtual",
@@ -56,6 +57,26 @@ class IPlayer:
 
     def play(self, position: IPosition) -> IMovement:
         raise NotImplementedError(f"{type(self).__name__} has no method play(self, position)")
+
+
+class RandomGenerator:
+    def __init__(self, seed: "int | None" = 0) -> None:
+        import random
+
+        self.initial_seed = random.getrandbits(32) if seed is None else seed
+        self.rng = random.Random(self.initial_seed)
+        self.rand = self.random = self.rng.random
+        self.choice, self.shuffle = self.rng.choice, self.rng.shuffle
+
+    def randint(self, high: int, low: int = 0) -> int:
+        """Earlier releases took the lower bound first, and included the upper one."""
+        return self.rng.randrange(low, high) if low < high else self.rng.randint(high, low)
+
+    def set_seed(self, seed: int, consistent: bool = False) -> None:
+        self.rng.seed(seed)
+
+    def reset_seed(self) -> None:
+        self.rng.seed(self.initial_seed)
 
 
 class ScoreBoard(list):  # type: ignore[type-arg]

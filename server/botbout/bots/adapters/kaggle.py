@@ -38,7 +38,7 @@ def main(entry: str) -> None:
     sys.meta_path.insert(
         0, StandIns("kaggle_environments", {"get_score": get_score, "Struct": Struct})
     )
-    agent = _last_callable(run_as_module(entry, "kaggle_environments"), home)
+    agent = _last_callable(run_as_module(entry, lenient=True), home)
     if agent is None:
         sys.exit(f"{entry} defines no function to call.")
     count = _parameter_count(agent)
@@ -47,6 +47,7 @@ def main(entry: str) -> None:
         episodeSteps=session.start["rules"]["rounds"] + 1,
         tieRewardThreshold=20,
         actTimeout=session.start["limits"]["move_ms"] / 1000,
+        agentTimeout=session.start["limits"]["match_ms"] / 1000,
         runTimeout=session.start["limits"]["match_ms"] / 1000,
     )
     for turn in session.turns():

@@ -71,13 +71,13 @@ def run_as_script(entry: str) -> None:
     exec(compile(_read(entry), entry, "exec", dont_inherit=True), namespace)
 
 
-def run_as_module(entry: str, runner: str = "") -> "dict[str, Any]":
-    """What the file defines. `runner` is the package that it may use to try itself out."""
+def run_as_module(entry: str, *, lenient: bool = False) -> "dict[str, Any]":
+    """What the file defines. Be `lenient` where bots tend to start life in a notebook."""
     namespace = _new_module(MODULE_NAME, entry)
     # As a package too, for `from .bot import Bot`.
     namespace.update(__package__=MODULE_NAME, __path__=[namespace["__file__"].rpartition("/")[0]])
     source = _read(entry)
-    if entry.lower().endswith(".ipynb.py") or (runner and runner in source):
+    if entry.lower().endswith(".ipynb.py") or lenient:
         _run_past_trials(source, entry, namespace)
     else:
         exec(compile(source, entry, "exec", dont_inherit=True), namespace)
@@ -120,9 +120,20 @@ def _run_past_trials(source: str, entry: str, namespace: "dict[str, Any]") -> No
                 exec(code, namespace)
             except Exception as error:
                 forgiving = forgiving or isinstance(error, Unavailable)
-                if not forgiving:
+                if not (forgiving or _is_unused_import(statement, source)):
                     raise
                 print(f"Passed over line {statement.lineno}: {error!r}", file=sys.stderr)
+
+
+def _is_unused_import(statement: "Any", source: str) -> bool:
+    """Kaggle and Colab have pandas and much else, which authors import out of habit."""
+    import ast
+
+    if not isinstance(statement, (ast.Import, ast.ImportFrom)):
+        return False
+    bound = {(each.asname or each.name).partition(".")[0] for each in statement.names}
+    used = {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
+    return bound.isdisjoint({"*", *used})
 
 
 def own_classes(namespace: "dict[str, Any]", method: str) -> "list[Any]":
