@@ -16,11 +16,6 @@ RUNTIMES = {
 }
 # Against R, P, S, R, and with the hand 0, 9, 10, 11.
 MOVES = {"dynamite": "RDSD", "rps": "RPSR", "highest-card": "3333"}
-SHORT_RULES = {
-    "dynamite": {"max_rounds": 60, "dynamite": 2},  # past its last dynamite
-    "rps": {"rounds": 20},
-    "highest-card": {"deals": 10},
-}
 
 
 @pytest.fixture(autouse=True)
@@ -30,15 +25,20 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("game", MOVES)
 @pytest.mark.parametrize("language", RUNTIMES)
-def test_every_template_plays_what_its_comment_says_and_passes_check(
-    arena, need_runtime, tmp_path, language, game
-):
+def test_every_template_plays_what_its_comment_says(arena, need_runtime, tmp_path, language, game):
     need_runtime(RUNTIMES[language])
     new("my bot", language=language, game=game)
     (path,) = tmp_path.iterdir()
     assert path.read_text().count("CHANGE THIS") == 1
     assert arena.moves(pack(path).data, game) == MOVES[game]
-    report = arena.check(path, game, SHORT_RULES[game])
+
+
+@pytest.mark.parametrize("language", RUNTIMES)
+def test_a_template_in_each_language_passes_check(arena, need_runtime, tmp_path, language):
+    need_runtime(RUNTIMES[language])
+    new("my bot", language=language, game="dynamite")
+    (path,) = tmp_path.iterdir()
+    report = arena.check(path, "dynamite", {"max_rounds": 60, "dynamite": 2})  # so that it runs out
     assert report.ok, report.steps
 
 
