@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequenc
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from botbout.bots import BotError, Bundle, Workshop
+from botbout.bots import BotError, Bundle, MissingRuntime, Workshop
 from botbout.errors import HostError
 from botbout.games.registry import load_game
 from botbout.records import Level, MatchResult, MatchSpec, Program
@@ -36,7 +36,11 @@ class Arena:
 
     async def prepare(self, bundle: Bundle, game_name: str, memory_mb: int) -> None:
         """Raises BotError if the bot is to be rejected."""
-        program = await self.workshop.prepare(bundle.data, game_name, memory_mb)
+        try:
+            program = await self.workshop.prepare(bundle.data, game_name, memory_mb)
+        except MissingRuntime:
+            self.workshop.forget(bundle.digest)  # it may be installed by the next time
+            raise
         self._programs[bundle.digest, game_name, memory_mb] = program
 
     async def vet(self, bundle: Bundle, terms: Terms) -> None:
@@ -56,6 +60,7 @@ class Arena:
                     bundle = Bundle(bot.name, await self._fetch(bot.digest), bot.digest)
                     await self.prepare(bundle, *terms)
                 except BotError as error:  # it was admitted once, so the fault is this machine's
+                    self.workshop.forget(bot.digest)  # or no later try could succeed
                     raise HostError(f"{bot.name} can't be made ready here: {error}") from error
         return [self._programs[bot.digest, *terms] for bot in spec.bots]
 
