@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 import sqlalchemy as sa
 
-from botbout.errors import InputError
+from botbout.errors import HostError, InputError
 from botbout.store import DATABASE_FILE, open_database
 from botbout.store.tables import bundles
 
@@ -67,3 +67,10 @@ def test_a_file_that_is_no_database_is_refused_and_untouched(tmp_path):
         pass
     assert path.read_text() == "Dear diary,\n" * 100
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_running_out_of_connections_is_the_hosts_failure(database, monkeypatch):
+    monkeypatch.setattr(database.engine.pool, "_timeout", 0)
+    with ExitStack() as held, pytest.raises(HostError, match="too busy"):
+        for _ in range(50):
+            held.enter_context(database.reading())

@@ -99,3 +99,27 @@ def test_a_run_on_one_machine_stores_in_postgresql_and_sets_up_the_queue(postgre
     assert not list(tmp_path.rglob("*.db"))
     with open_postgres(postgres_url) as database:
         assert sa.inspect(database.engine).has_table("procrastinate_jobs")
+
+
+def test_the_server_is_told_to_give_up_on_a_silent_machine(postgres_url):
+    wanted = {
+        "tcp_keepalives_idle": "10",
+        "tcp_keepalives_interval": "5",
+        "tcp_keepalives_count": "4",
+        "tcp_user_timeout": "30000",
+        "idle_in_transaction_session_timeout": "60000",
+    }
+    with open_postgres(postgres_url) as database, database.reading() as connection:
+        found = dict(connection.exec_driver_sql("SELECT name, setting FROM pg_settings").all())
+    assert {name: found[name] for name in wanted} == wanted
+
+
+def test_a_frozen_writer_loses_its_turn_and_may_try_again(postgres_url):
+    with (
+        open_postgres(postgres_url) as database,
+        pytest.raises(DatabaseUnavailable),
+        database.writing() as frozen,
+    ):
+        frozen.exec_driver_sql("SET idle_in_transaction_session_timeout = 1")
+        Store(database).add_bundle("a", b"")  # it waits for its turn
+        frozen.exec_driver_sql("SELECT 1")

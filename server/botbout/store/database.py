@@ -41,6 +41,8 @@ class Database(ABC):
             raise
         except sa.exc.DBAPIError as error:
             raise self._failure(error) from None
+        except sa.exc.TimeoutError:
+            raise HostError(f"{self.name} is too busy: no connection came free.") from None
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:

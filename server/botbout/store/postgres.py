@@ -27,6 +27,14 @@ _DEFAULTS = {
     "keepalives_count": "4",
     "tcp_user_timeout": "30000",
 }
+# The server's side of the same, or a machine that is cut off or frozen would keep its locks.
+_SESSION_SETTINGS = """
+SET tcp_keepalives_idle = 10;
+SET tcp_keepalives_interval = 5;
+SET tcp_keepalives_count = 4;
+SET tcp_user_timeout = '30s';
+SET idle_in_transaction_session_timeout = '60s'
+"""
 _PRIVATE_OPTIONS = ("password", "sslpassword", "host", "hostaddr")
 
 # libpq's own words hold the address, and a mistyped URL can put part of the password there.
@@ -88,7 +96,13 @@ class PostgresDatabase(Database):
         connection.exec_driver_sql(_WRITERS_TURN)
 
     def _connect(self) -> psycopg.Connection[Any]:
-        return psycopg.connect(autocommit=True, **self._options)
+        connection = psycopg.connect(autocommit=True, **self._options)
+        try:
+            connection.execute(_SESSION_SETTINGS)  # not as `options`, which a pooler may refuse
+        except psycopg.Error:
+            connection.close()
+            raise
+        return connection
 
     def _new_holder(self, key: int) -> psycopg.Connection[Any] | None:
         """A connection of the lock's own, since the lock ends with it."""
