@@ -208,3 +208,23 @@ def test_submit_says_what_is_wrong_with_a_link(site, tmp_path):
     bot = shell_bot(tmp_path / "rock.sh")
     for link, words in [(site.url, "not a sign-in link"), (f"{site.url}/sign-in#0", "valid link")]:
         assert words in botbout("submit", bot, "--link", link, status=2).stderr
+
+
+def test_the_organiser_can_start_a_final_past_a_check_and_its_upload_is_kept(site):
+    contest = site.contest()
+    path, ada = f"/contests/{contest}", site.invite(contest)
+    for name in ("one.sh", "two.sh"):
+        site.house_bot(contest, shell_source(), name)
+    with site.browser(site.token) as browser, site.engine_paused():
+        stuck = site.send(ada, shell_source("P")).json()
+        site.freeze(contest)
+        form = {"house_bots": "on"}
+        refused = browser.submit(f"{path}/final", form)
+        assert (refused.status_code, 'name="without_waiting"' in refused.text) == (409, True)
+        assert browser.submit(f"{path}/final", form | {"without_waiting": "on"}).status_code == 303
+        first = site.get(path)["tournament"]
+        assert f"The final is tournament {first}." in browser.get(f"{path}/manage").text
+    assert len(site.finished(contest)["standings"]) == 2
+    assert site.checked(stuck)["state"] == "passed"
+    assert site.call("POST", f"{path}/final")["tournament"] == first + 1
+    assert site.finished(contest)["standings"][0]["entrant"] == ada.id

@@ -67,3 +67,18 @@ def test_a_bot_that_the_host_can_not_run_does_not_hold_up_the_others():
             else:
                 ladder.record(table, report([1, 1]))
     assert outcomes.count(True) > 25
+
+
+@pytest.mark.parametrize(("bots", "seats"), [(3, 2), (8, 2), (4, 3)])
+def test_a_bot_whose_matches_never_start_does_not_hold_up_the_others(bots, seats):
+    field = players(bots)
+    ladder, stuck, played = Ladder(field, seats, []), [], Counter()
+    while tables := ladder.next_tables(50, stuck):
+        for table in tables:
+            if field[0] in table:
+                stuck.append(table)
+            else:
+                ladder.record(table, report([1] * seats))
+                played.update(table)
+    assert 0 < len(stuck) <= 2 * seats
+    assert min(played[bot] for bot in field[1:]) >= 10

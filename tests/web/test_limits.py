@@ -15,6 +15,7 @@ from botbout.web.options import (
     MOST_WRITES_AT_ONCE,
     UPLOADS_A_MINUTE,
 )
+from botbout.web.rendering import form_token
 from tests.helpers import wait_until
 from tests.web.sites import shell_source
 
@@ -157,3 +158,29 @@ def test_a_newcomer_is_served_before_the_rest_of_anothers_queue(site):
         newcomer = site.send(grace, b"?", "bot.txt").json()
     site.checked(newcomer)
     assert site.get(f"/uploads/{queue[-1]['id']}")["state"] == "queued"
+
+
+@pytest.mark.parametrize("way", ["form", "api"])
+def test_a_slow_request_does_not_outlive_its_link(site, way):
+    ada = site.invite(site.contest())
+    if way == "api":
+        body = b'--b\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n\r\n--b--'
+        head = upload_head(ada, len(body))
+    else:
+        with site.browser(ada.token) as browser:
+            session = browser.cookies["botbout_session"]
+        body = f"csrf={form_token(session)}".encode()
+        head = (
+            f"POST /entrants/{ada.id}/link HTTP/1.1\r\nHost: x\r\n"
+            f"Cookie: botbout_session={session}\r\nContent-Length: {len(body)}\r\n"
+            "Content-Type: application/x-www-form-urlencoded\r\n\r\n"
+        ).encode()
+    with ExitStack() as stack:
+        held = [stack.enter_context(connect(site)) for _ in range(MOST_WRITES_AT_ONCE + 1)]
+        for connection in held:
+            connection.sendall(head)
+        refused, _, _ = select.select(held, [], [], 90)  # so the others have been let in
+        slow = next(connection for connection in held if connection not in refused)
+        site.call("DELETE", f"/entrants/{ada.id}/link")
+        slow.sendall(body)
+        assert slow.recv(4096).startswith(b"HTTP/1.1 401")

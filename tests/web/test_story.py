@@ -141,3 +141,20 @@ def test_a_deadline_is_typed_and_shown_in_the_browsers_time_zone(site, browser):
         click(page, "Save")
         expect(page.get_by_label("Deadline")).to_have_value("2099-07-15T07:00")
     assert site.get(f"/contests/{contest}")["deadline"] == "2099-07-15T11:00:00Z"
+
+
+def test_a_projector_that_is_refused_a_stream_stays_up_to_date(site, page):
+    contest = site.contest()
+    page.clock.install()
+    page.route("**/live", lambda route: route.fulfill(status=429))
+    with page.expect_response(lambda response: response.request.resource_type == "fetch") as poll:
+        page.goto(f"{site.url}/contests/{contest}/projector")
+    poll.value.body()
+    site.freeze(contest)
+    page.clock.fast_forward(5000)
+    expect(page.locator("main")).to_contain_text("Entries frozen")
+    expect(page.locator("[data-offline]")).to_be_hidden()
+
+    page.route("**/projector", lambda route: route.abort())
+    page.clock.fast_forward(5000)
+    expect(page.locator("[data-offline]")).to_be_visible()

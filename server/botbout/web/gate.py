@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 import trio
 from starlette.datastructures import MutableHeaders
@@ -52,6 +54,8 @@ class Gate:
             visit = await self._identify(request)
             if _is_write(request):
                 self._admit_write(request, visit, exchange)
+                if visit.holder:
+                    exchange.after_body = partial(self._identify_again, request)
                 writer = visit.entrant_id or 0
         except (Refusal, HostError) as error:
             return await refusals.answer(request, error)(scope, receive, exchange.send)
@@ -80,6 +84,14 @@ class Gate:
         request.state.session = token if holder and session else ""
         return visit
 
+    async def _identify_again(self, request: Request) -> None:
+        """A body can be sent so slowly that its sender's link is revoked meanwhile."""
+        try:
+            if (await self._identify(request)).holder is None:
+                raise not_signed_in()
+        except HostError as error:  # FastAPI would take it for a malformed body
+            raise refusals.refusal_for(error) from None
+
     def _admit_write(self, request: Request, visit: Visit, exchange: "_Exchange") -> None:
         if _is_api(request):
             if visit.holder is None:
@@ -106,6 +118,7 @@ class _Exchange:
     def __init__(self, receive: Receive, send: Send) -> None:
         self.limit = _SMALL_BODY
         self.excess = Refusal(413, "That request is too large. Send a file as multipart/form-data.")
+        self.after_body: Callable[[], Awaitable[None]] | None = None
         self._receive, self._send = receive, send
         self._received, self._all_read = 0, False
 
@@ -116,6 +129,8 @@ class _Exchange:
             self._received += len(message.get("body", b""))
             if self._received > self.limit:
                 raise self.excess
+            if self.after_body and self._all_read and message["type"] == "http.request":
+                await self.after_body()
             return message
         raise Refusal(408, "The request stopped arriving. Send it again.")
 

@@ -101,6 +101,10 @@ class NewPractice(_Given):
 
 class NewFinal(_Given):
     house_bots: bool = True
+    wait_for_checks: bool = Field(
+        default=True,
+        description="If false, uploads that are still queued stay so, and miss this final.",
+    )
 
 
 class Problem(BaseModel):
@@ -133,6 +137,7 @@ class Contest(BaseModel):
     deadline: datetime | None
     state: State
     seed: str | None = Field(description="The final's, once it is over.")
+    tournament: int | None = Field(description="The final's id, for `--tournament`.")
 
 
 class Entrant(BaseModel):

@@ -40,6 +40,7 @@ class Dispatcher:
         self._started_at: dict[Key, float] = {}  # for entrants and ladders
         self._ladders: dict[int, tuple[int, Ladder]] = {}  # with the contest's `changes`
         self._tables: dict[int, list[Table]] = defaultdict(list)
+        self._finals: dict[int, trio.CancelScope] = {}  # those being played, by tournament
 
     async def run(self) -> None:
         async with trio.open_nursery() as self._nursery:
@@ -55,12 +56,13 @@ class Dispatcher:
     async def _dispatch(self) -> None:
         urgent, every = await self._jobs.read(_read_work)
         self._start_urgent(urgent, {contest.id: contest for contest in every})
+        for replaced in self._finals.keys() - {contest.final_id for contest in every}:
+            self._finals[replaced].cancel()
         for contest in every:
             if contest.state == "final" and contest.final_id:
                 key = Key("final", contest.final_id)
                 if not self._running[key] and self._may_try(key):
-                    job = partial(self._jobs.play_final, contest, contest.final_id)
-                    self._start(key, contest, job)
+                    self._start(key, contest, partial(self._play_final, contest, contest.final_id))
         for contest in sorted(every, key=lambda each: self._last_start(Key("ladder", each.id))):
             if contest.final_id is None and self._may_try(Key("ladder", contest.id)):
                 await self._start_ladder(contest)
@@ -103,6 +105,13 @@ class Dispatcher:
                 ladder = Ladder(field, seats, await self._jobs.read(query))
             self._ladders[contest.id] = contest.changes, ladder
         return ladder
+
+    async def _play_final(self, contest: Contest, final: int) -> None:
+        try:
+            with trio.CancelScope() as self._finals[final]:
+                await self._jobs.play_final(contest, final)
+        finally:
+            del self._finals[final]
 
     async def _rate(self, contest: Contest, table: Table) -> None:
         try:

@@ -50,8 +50,7 @@ class Ladder:
         pending = [seats for table in playing if (seats := self._seats(table))]
         ratings = fit_ratings(self._tally)
         tables: list[Table] = []
-        # With many more under way, the choices would rest on results that are still to come.
-        while len(tables) < min(count, _MOST_AT_A_TIME) and len(pending) < len(self.field):
+        while len(tables) < min(count, _MOST_AT_A_TIME):
             if not (seats := self._next_table(ratings, pending)):
                 break
             pending.append(seats)
@@ -65,7 +64,14 @@ class Ladder:
         self, ratings: Sequence[Rating], pending: Sequence[tuple[int, ...]]
     ) -> tuple[int, ...] | None:
         waiting = Counter(bot for table in pending for bot in table)
-        active = [bot for bot in range(len(self.field)) if self._failures[bot] < _MOST_FAILURES]
+        # With many more under way, the choices would rest on results that are still to come. The
+        # limit is for each bot, so that one which no worker can run leaves room for the others.
+        most_waiting = 2 * self._tally.seats
+        active = [
+            bot
+            for bot in range(len(self.field))
+            if self._failures[bot] < _MOST_FAILURES and waiting[bot] < most_waiting
+        ]
         needy = {
             bot
             for bot in active

@@ -62,7 +62,10 @@ def change_settings(request: Request, visit: Visitor, contest: Id, form: Form) -
 @router.post("/contests/{contest}/final")
 def start_final(request: Request, visit: Visitor, contest: Id, form: Form) -> Response:
     def start() -> Response:
-        contests.start_final(visit, contest, models.NewFinal(house_bots=bool(form["house_bots"])))
+        new = models.NewFinal(
+            house_bots=bool(form["house_bots"]), wait_for_checks=not form["without_waiting"]
+        )
+        contests.start_final(visit, contest, new)
         return see(f"/contests/{contest}")
 
     return _do(request, visit, contest, start)

@@ -84,7 +84,10 @@ def start_final(visit: Visit, number: int, new: models.NewFinal) -> models.Conte
     visit.need_organiser()
     with visit.database.writing() as connection:
         contest = visit.contest_to_write(connection, number)
-        _check_ready_for_final(connection, contest)
+        if contest.state == "open":
+            raise Refusal(409, "Freeze entries before you run the final.")
+        if new.wait_for_checks:
+            _check_none_waiting(connection, contest)
         field = [
             bot for bot in uploads.active(connection, number) if new.house_bots or not bot.house
         ]
@@ -109,18 +112,15 @@ def starter_file(visit: Visit, number: int, language: str) -> tuple[str, str]:
     return starter("my_bot", language, get(visit, number).game)
 
 
-def _check_ready_for_final(connection: sa.Connection, contest: Contest) -> None:
-    if contest.state == "open":
-        raise Refusal(409, "Freeze entries before you run the final.")
-    if contest.state == "final" and not contest.problem:
-        raise Refusal(409, "The final is being played.")
+def _check_none_waiting(connection: sa.Connection, contest: Contest) -> None:
     waiting = {each.entrant for each in uploads.waiting(connection)}
     field = entrants.of_contest(connection, contest.id)
     if names := [each.name for each in field if each.id in waiting and not each.disqualified]:
         raise Refusal(
             409,
             f"Uploads from before the freeze are still being checked: "
-            f"{shorten(', '.join(names), 200)}. Try again in a moment.",
+            f"{shorten(', '.join(names), 200)}. Try again in a moment. If a check is stuck, "
+            "run the final without waiting for checks.",
         )
 
 
@@ -148,4 +148,5 @@ def _shown(visit: Visit, contest: Contest) -> models.Contest:
         deadline=contest.deadline,
         state=contest.state,
         seed=seed,
+        tournament=contest.final_id,
     )

@@ -39,7 +39,10 @@ def newest(
     with visit.database.reading() as connection:
         contest = visit.contest(connection, number)
         if stage == "final":
-            stored = bouts.newest_of_final(connection, _finished_final(contest), before)
+            final = _finished_final(contest)
+            if entrant not in (None, *contest.finalists):  # or every match would be searched
+                return []
+            stored = bouts.newest_of_final(connection, final, before)
             found = (_with_ids(contest, match) for match in stored)
             wanted = (match for match in found if entrant in (None, *match.entrants))
             return [_shown(visit, stage, match.number, match) for match in islice(wanted, limit)]

@@ -63,21 +63,31 @@
     const offline = document.querySelector("[data-offline]");
     const state = () => region.querySelector("[data-state]").dataset.state;
     let source = null;
+    const show = (children) => {
+      const before = state();
+      offline.hidden = true;
+      redraw(region, children);
+      if ("reload" in region.dataset && state() !== before) location.reload();
+    };
+    // Strangers share their streams, and may have taken them all. The page has the table too.
+    const poll = async () => {
+      const asked = fetch(location.href, { signal: AbortSignal.timeout(RECONNECT_MS) });
+      const text = await asked.then((response) => response.text()).catch(() => "");
+      if (source.readyState === EventSource.OPEN) return;
+      const copy = parse(text).querySelector("[data-live]");
+      if (copy) show(copy.childNodes);
+      else offline.hidden = false;
+    };
     const connect = () => {
       source?.close();
       // A browser has only six connections to a site, so a hidden tab gives its own back.
       if (document.hidden) return;
       source = new EventSource(region.dataset.live);
-      source.addEventListener("standings", (event) => {
-        const before = state();
-        offline.hidden = true;
-        redraw(region, parse(event.data).body.childNodes);
-        if ("reload" in region.dataset && state() !== before) location.reload();
-      });
+      source.addEventListener("standings", (event) => show(parse(event.data).body.childNodes));
       source.addEventListener("error", () => {
-        offline.hidden = false;
         source.close();
         setTimeout(connect, RECONNECT_MS);
+        poll();
       });
     };
     document.addEventListener("visibilitychange", connect);

@@ -1,0 +1,92 @@
+"""Finals that are hard to stage with real bots, played in this process by a stand-in runner."""
+
+from collections import Counter
+
+import pytest
+import trio
+
+from botbout.store import Store, open_database, uploads
+from botbout.store.tables import matches as stored_matches
+from botbout.store.tokens import ORGANISER
+from botbout.web import models
+from botbout.web.engine.dispatch import Dispatcher
+from botbout.web.engine.jobs import Jobs
+from botbout.web.options import Options
+from botbout.web.service import contests, entries, matches, people
+from botbout.web.service.access import Refusal, Site, Visit
+from tests.helpers import wait_until
+from tests.store.examples import finished_match
+
+
+@pytest.fixture
+def organiser(tmp_path):
+    with open_database(tmp_path, create=True) as database:
+        options = Options(data=str(tmp_path), games={"rps": "rps"})
+        yield Visit(Site(database, options, engine=None), ORGANISER)
+
+
+def frozen_contest(organiser, *names):
+    """Its id, and its entrants' ids. Each has a bot that has passed its check."""
+    contest, ids = contests.create(organiser, models.NewContest(name="Cup", game="rps")).id, []
+    for name in names:
+        ids.append(people.enter(organiser, contest, models.NewEntrant(name=name)).entrant.id)
+        upload = entries.submit(organiser, ids[-1], "bot.sh", b"")
+        with organiser.database.writing() as connection:
+            uploads.finish(connection, upload.id, passed=True, digest=name, steps="[]")
+    contests.change(organiser, contest, models.ContestChange(frozen=True))
+    return contest, ids
+
+
+def disqualify(organiser, entrant):
+    people.change(organiser, entrant, models.EntrantChange(disqualified=True))
+
+
+class ChoosyCluster:
+    """No worker is fit for the bot Odd, so its matches wait."""
+
+    capacity = 10
+
+    def __init__(self):
+        self.waiting = Counter()
+
+    async def play(self, spec):
+        if "Odd" not in [bot.name for bot in spec.bots]:
+            return finished_match(1)[2]
+        self.waiting[spec.seed] += 1
+        try:
+            await trio.sleep_forever()
+        finally:
+            del self.waiting[spec.seed]
+
+
+async def until(condition):
+    await trio.to_thread.run_sync(wait_until, condition)
+
+
+async def test_a_final_that_no_worker_can_finish_gives_way_to_another(organiser, nursery):
+    contest, (_, _, odd) = frozen_contest(organiser, "Ada", "Grace", "Odd")
+    contests.start_final(organiser, contest, models.NewFinal())
+    cluster = ChoosyCluster()
+    nursery.start_soon(Dispatcher(Jobs(Store(organiser.database), None, cluster, cluster)).run)
+    await until(lambda: cluster.waiting)
+    with pytest.raises(Refusal, match="only with another field"):
+        contests.start_final(organiser, contest, models.NewFinal())
+
+    disqualify(organiser, odd)
+    contests.start_final(organiser, contest, models.NewFinal())
+    await until(lambda: contests.get(organiser, contest).state == "finished")
+    await until(lambda: not cluster.waiting)
+    assert len(matches.newest(organiser, contest, "final")) == 1
+
+
+def test_a_final_is_not_searched_for_one_who_was_not_in_it(organiser):
+    contest, (ada, _, out) = frozen_contest(organiser, "Ada", "Grace", "Out")
+    disqualify(organiser, out)
+    final = contests.start_final(organiser, contest, models.NewFinal()).tournament
+    store = Store(organiser.database)
+    store.add_matches(final, [finished_match(1)])
+    store.finish(final)
+    assert len(matches.newest(organiser, contest, "final", entrant=ada)) == 1
+    with organiser.database.writing() as connection:
+        connection.execute(stored_matches.update().values(report="reading this would raise"))
+    assert matches.newest(organiser, contest, "final", entrant=out) == []
