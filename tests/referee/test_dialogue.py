@@ -199,3 +199,9 @@ def test_nothing_sent_to_a_seat_depends_on_anothers_hand_or_bet(tmp_path):
     first = heard([[0, 1], [4, 5], [2, 3]], 0)
     assert "'cards': [2, 3]" in first
     assert first == heard([[1, 5], [0, 4], [2, 3]], 2)
+
+
+def test_a_syntax_error_shows_the_bots_line_and_none_of_ours(tmp_path, paper):
+    fault = play(write(tmp_path / "bot.py", "import sys\nprint(sys.stdin"), paper).seats[0].fault
+    assert (fault.kind, fault.round) == ("crash", 0)
+    assert fault.stderr.lstrip().startswith('File "bot.py", line 2')

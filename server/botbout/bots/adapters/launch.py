@@ -24,6 +24,8 @@ def main() -> None:
         ours, frames = __file__.rpartition("/")[0], error.__traceback__
         while frames and frames.tb_next and frames.tb_frame.f_code.co_filename.startswith(ours):
             frames = frames.tb_next
+        if isinstance(error, SyntaxError):
+            frames = None  # it names its own file and line
         sys.excepthook(type(error), error.with_traceback(frames), frames)
         if isinstance(error, ModuleNotFoundError):
             print(_NO_PACKAGE, file=sys.stderr)
