@@ -2,13 +2,14 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from botbout.doctor.advice import next_step
-from botbout.sandbox import open_sandbox, visible
+from botbout.sandbox import box, open_sandbox, visible
 from botbout.sandbox.cgroups import Cgroup
 from botbout.sandbox.claims import claim_core, claim_uid
 from botbout.sandbox.log import Log
@@ -105,6 +106,20 @@ def test_a_machine_that_runs_out_of_memory_blames_no_bot(level, tmp_path):
         prefix = ["sh", "-c", small_machine.join_script() + 'exec "$@"', "sh"]
         done = botbout("match", hog, hog, "--sandbox", level, prefix=prefix, status=1)
     assert "ran out of memory" in done.stderr
+
+
+async def test_bubblewrap_starts_only_once_it_is_sure_to_die_with_us(monkeypatch):
+    need("bwrap")
+    tie, programs = box._tie_to_our_life, []
+
+    def late_tie(group, stack):
+        time.sleep(0.3)
+        programs.append(Path(f"/proc/{group}/comm").read_text())
+        tie(group, stack)
+
+    monkeypatch.setattr(box, "_tie_to_our_life", late_tie)
+    async with open_sandbox("namespaces"):
+        assert programs == ["sh\n"]
 
 
 def test_claims_spread_over_the_cores_and_never_share_a_uid():

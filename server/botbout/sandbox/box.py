@@ -66,6 +66,8 @@ class Box:
             stack.callback(self.stop)
         if sys.platform == "linux":
             _tie_to_our_life(self._process.pid, stack)
+        if launch.waits_for_tie:
+            self.stdin.write(b"\n")
         self._meter = Meter(self._process.pid)
 
     async def wait_at_gate(self) -> None:

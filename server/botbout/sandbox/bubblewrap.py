@@ -41,9 +41,11 @@ def launch(site: Site, program: Program, quota: Quota, stack: ExitStack) -> Laun
     if site.cgroups:
         tasks = quota.processes + _OWN_PROCESSES
         cgroup = Cgroup(site.cgroups, quota.memory_mb * MIB, tasks, stack)
+    # If we died as bubblewrap started, its child would wait for ever. Hence the first `read`.
     # Bubblewrap's own processes hold on to descriptors 0 and 1, which would hide that a bot has
     # closed them. So the pipes travel as 3 and 4.
     outside = (
+        "read -r _ || exit; "
         f'{cgroup.join_script() if cgroup else ""}exec "$@" 3<&0 4>&1 </dev/null >/dev/null '
         f"5<{shlex.quote(str(site.filter_file(quota.building)))}"
     )
@@ -66,6 +68,7 @@ def launch(site: Site, program: Program, quota: Quota, stack: ExitStack) -> Laun
         uid=uid,
         cgroup=cgroup,
         watchdog=None if cgroup else quota,
+        waits_for_tie=True,
         own_processes=_OWN_PROCESSES,
     )
 

@@ -34,6 +34,7 @@ class Launch:
     before_exec: Callable[[], None] | None = None
     cgroup: Cgroup | None = None
     watchdog: Quota | None = None  # limits that the kernel does not hold for us
+    waits_for_tie: bool = False  # it reads a line first, which says that it will die with us
     own_processes: int = 0  # the sandbox's, which don't count against the program
 
 
