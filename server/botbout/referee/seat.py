@@ -52,7 +52,8 @@ class Seat:
         """Lets the bot's code begin, and waits for its reply under the start-up allowance."""
         await self.box.wait_at_gate()
         playing, allowance = self.clock, self._limits.startup_ms
-        self.clock = Clock(allowance, allowance, self._take_reading())
+        # Start-up is one move. Its match limit lies out of reach, or the fault would name that.
+        self.clock = Clock(allowance, 2 * allowance, self._take_reading())
         self._question = self._unsent = message
         self._log_line(">>", message)
         self._asked_at = monotonic_ns()
