@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from botbout.bots.commands import read_command, runtimes_started_by
 from botbout.bots.description import Description
-from botbout.bots.dialects import DIALECTS, dialects_of, guess_dialect
+from botbout.bots.dialects import DIALECTS, dialect_of_entry, dialects_of
 from botbout.bots.entry import find_entry, named_entry, nothing_runs
 from botbout.bots.errors import BotError, rejecting
 from botbout.bots.language import CompiledLanguage, Language
@@ -108,4 +108,4 @@ def _guess(entry: str, language: Language, sources: Sources, game: str) -> str:
     if not source.strip():
         raise BotError(f"{quoted(entry)} holds no code. Save the bot and hand it in again.")
     modules = list(map(sources.opening, sources.imported_by(entry)))
-    return guess_dialect(source, language, game, modules) or "wire"
+    return dialect_of_entry(source, language, game, modules)

@@ -35,6 +35,7 @@ class Dialect(NamedTuple):
     adapter: str | None = None  # a file in `adapters/`, which speaks the wire protocol for the bot
     sign: Sign | None = None
     faint_sign: Sign | None = None  # it counts only in its own game, and if nothing else shows
+    function: str | None = None  # a pattern for the one that is the whole bot, up to its parameters
     can_be_entry: Sign | None = None  # tells a bot from a script that only tries bots out
     is_one_file: bool = False  # so its signs mean nothing in a module that the entry imports
     entry: str | None = None  # what its runner calls the bot's file
@@ -93,6 +94,15 @@ def _defines_make_move(source: str, *, with_long_names: bool) -> bool:
 # By the name that `format` has in bot.toml. If several show, the first of the game's own wins.
 DIALECTS = {
     "wire": Dialect("wire protocol"),
+    "python-function": Dialect(
+        "Python function", "python", adapter="choose_move.py", function=r"^def choose_move ?\( ?"
+    ),
+    "javascript-function": Dialect(
+        "JavaScript function",
+        "javascript",
+        adapter="choose_move.cjs",
+        function=r"(\bfunction chooseMove|\bchooseMove ?=( ?async)?( ?function)?) ?\(? ?",
+    ),
     "dynamitejs": Dialect(
         "DynamiteJS",
         "javascript",
@@ -178,3 +188,15 @@ def guess_dialect(
             if each.game == game and each.faint_sign and each.faint_sign(source):
                 return name
     return None
+
+
+def dialect_of_entry(source: str, language: "Language", game: str, modules: Sequence[str]) -> str:
+    """Only a file that is known to be the entry counts as a function: a helper may have one too."""
+    guess = guess_dialect(source, language, game, modules)
+    if guess_dialect(source, language, "", modules) is None:  # there is at most a faint sign
+        code = language.code(source)
+        for name, each in dialects_of(language).items():
+            # Kaggle takes any function, so only the name of its parameter tells ours apart.
+            if each.function and has(each.function + (r"view\b" if guess else ""), code):
+                return name
+    return guess or "wire"

@@ -26,6 +26,7 @@ _FILL_IN = (
     "this game does not list its legal moves, so work one out from the view and the rules. "
     "Until then it plays a blank one, and may forfeit."
 )
+_WIDTH, _BARE_WIDTH = 100, 64  # of a comment. A bare starter is shown in half a window
 _BLANK_MOVES = {"integer": 0, "number": 0, "string": "", "boolean": False, "array": []}
 
 STARTER_LANGUAGES = [name for name in LANGUAGES if (_TEMPLATES / f"{name}.jinja").exists()]
@@ -36,8 +37,13 @@ _OTHER_SPELLINGS = {
 }
 
 
-def starter(name: str, language: str, game: AnyGame, rules: Any = None) -> tuple[str, str]:
-    """The file name and the text of a small bot. Its comment shows a view under these rules."""
+def starter(
+    name: str, language: str, game: AnyGame, rules: Any = None, *, bare: bool = False
+) -> tuple[str, str]:
+    """The file name and the text of a small bot. Its comment shows a view under these rules.
+
+    A `bare` one is its function alone, if its language has an adapter for that.
+    """
     language = _OTHER_SPELLINGS.get(language.lower(), language.lower())
     if language not in STARTER_LANGUAGES:
         advice = suggest(language, STARTER_LANGUAGES)
@@ -48,10 +54,13 @@ def starter(name: str, language: str, game: AnyGame, rules: Any = None) -> tuple
         raise InputError(
             f"{name!r} can't be a bot's name. Use up to 60 letters, digits, spaces, '-' and '_'."
         )
-    return stem + suffix, _render(language, game, read_rules(game, {}) if rules is None else rules)
+    rules = read_rules(game, {}) if rules is None else rules
+    own = f"{language}-function"
+    template = own if bare and (_TEMPLATES / f"{own}.jinja").exists() else language
+    return stem + suffix, _render(template, game, rules, _BARE_WIDTH if bare else _WIDTH)
 
 
-def _render(language: str, game: AnyGame, rules: Any) -> str:
+def _render(template: str, game: AnyGame, rules: Any, width: int) -> str:
     import jinja2  # slow to import, and only `new` needs it
 
     example, own = example_turn(game, rules), BUILT_IN.get(game.name)
@@ -67,9 +76,9 @@ def _render(language: str, game: AnyGame, rules: Any) -> str:
         "as_word": shlex.quote,
         "as_python": lambda move: ascii(json.loads(move)),
     }
-    return environment.from_string((_TEMPLATES / f"{language}.jinja").read_text("utf-8")).render(
+    return environment.from_string((_TEMPLATES / f"{template}.jinja").read_text("utf-8")).render(
         game=re.sub(r"[^\w :.+-]", "_", game.name),
-        comment=partial(_comment, example, part),
+        comment=partial(_comment, example, part, width),
         lookup=choice if isinstance(choice, Lookup) else None,
         count=choice if isinstance(choice, Count) else None,
         legal=not part and example.legal is not None,
@@ -83,12 +92,12 @@ def _blank_move(example: ExampleTurn) -> object:
     return _BLANK_MOVES.get(kind[1] if kind else "", {})
 
 
-def _comment(example: ExampleTurn, part: Starter | None, start: str) -> str:
+def _comment(example: ExampleTurn, part: Starter | None, width: int, start: str) -> str:
     def data(*lines: str) -> list[str]:
         # Java reads \\u even in a comment, and refuses one that was cut short.
         return [start + _CUT_ESCAPE.sub("", line) for line in lines]
 
-    wrap = textwrap.TextWrapper(100, start, start, break_on_hyphens=False).wrap
+    wrap = textwrap.TextWrapper(width, start, start, break_on_hyphens=False).wrap
     lines = [*wrap("A view looks like this:"), *data(*example.view)]
     if part:
         return "\n".join([*lines, *wrap(part.note), *wrap(f"CHANGE THIS: {part.idea}")])

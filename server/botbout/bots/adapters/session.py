@@ -46,12 +46,29 @@ class Session:
             line = json.dumps({"move": shown}).encode() + b"\n"
         posix.write(self._replies, line)
 
+    def reply_as_data(self, move: object) -> None:
+        """For a game whose moves may be any JSON. What JSON can't hold is spelled out."""
+        is_plain = isinstance(move, str) and move in _PLAIN_REPLIES
+        if line := None if is_plain else _as_json({"move": move}):
+            posix.write(self._replies, line.encode() + b"\n")
+        else:
+            self.reply(move)
+
 
 def whole_number(value: "Any") -> "int | None":
     """The value as an int, if it is one in any of the forms that numpy and arithmetic give."""
     try:
         return int(value) if not isinstance(value, bool) and int(value) == value else None
     except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def _as_json(value: object) -> "str | None":
+    import json
+
+    try:
+        return json.dumps(value, allow_nan=False, default=lambda of_numpy: of_numpy.tolist())
+    except (AttributeError, TypeError, ValueError):
         return None
 
 

@@ -96,7 +96,7 @@ class JavaScript(Language):
         beside = {"package.json": b"{}"}  # or Node would look for one further up
         if (adapter := DIALECTS[bot.dialect].adapter) is None:
             return Layout((node.path, f"./{entry}"), files, beside)
-        beside[adapter] = (ADAPTERS / adapter).read_bytes()
+        beside |= {name: (ADAPTERS / name).read_bytes() for name in (adapter, "session.cjs")}
         kind = "module" if is_module else "commonjs"
         return Layout((node.path, f"../{adapter}", kind, f"./{entry}"), files, beside)
 

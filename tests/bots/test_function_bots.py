@@ -1,0 +1,64 @@
+"""Bots that are one function, as the site's editor begins them."""
+
+import pytest
+
+from botbout.bots import describe, starter
+from botbout.games.registry import load_game
+from tests.bots.bench import bundle
+from tests.bots.test_starters import MOVES, RUNTIME_OF
+
+
+@pytest.mark.parametrize("game", MOVES)
+@pytest.mark.parametrize("language", ["python", "javascript"])
+def test_a_bare_starter_is_one_function_that_plays(bench, need_runtime, language, game):
+    need_runtime(RUNTIME_OF[language])
+    name, text = starter("my_bot", language, load_game(game), bare=True)
+    assert describe(bundle({name: text}), game).dialect == f"{language}-function"
+    assert bench.moves(bundle({name: text}), game) == MOVES[game]
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        (
+            "a.py",
+            "def choose_move(view, turn):\n    print(view)\n    return 'PS'[turn['round'] % 2]",
+        ),
+        (
+            "a.py",
+            "def choose_move(view, a=[]):\n    a.append(1)\n    return 'PS'[len(a) % 2]",
+        ),
+        (
+            "a.js",
+            "const chooseMove = (v, turn) => { console.log(v); return 'PS'[turn.round % 2]; }",
+        ),
+        ("a.js", "let n = 0;\nexport async function chooseMove(view) { return 'PS'[++n % 2]; }"),
+    ],
+)
+def test_a_function_may_print_remember_and_read_the_turn(bench, need_runtime, name, source):
+    need_runtime("node" if name.endswith(".js") else "python")
+    assert bench.moves(bundle({name: source}), "rps") == "SPSP"
+
+
+@pytest.mark.parametrize(
+    ("source", "game", "expected"),
+    [
+        ("def choose_move(view): return 'R'\ndef helper(): pass", "rps", "python-function"),
+        ("def choose_move(seen): return 'R'", "dynamite", "python-function"),
+        (
+            "def choose_move(seen): return 0\ndef agent(a, b): return choose_move(a)",
+            "rps",
+            "kaggle",
+        ),
+        ("def choose_move(view): return view.lastOpponentAction", "rps", "kaggle"),
+        ("def choose_move(view): return 'R'\nfor line in open(0): answer()", "rps", "wire"),
+    ],
+)
+def test_a_bot_that_played_in_another_dialect_still_does(source, game, expected):
+    assert describe(bundle({"a.py": source}), game).dialect == expected
+
+
+def test_a_helper_with_such_a_function_is_not_taken_for_the_bot():
+    files = {"ada.py": starter("a", "python", load_game("rps"))[1]}
+    files["old.py"] = "def choose_move(view): return 'R'"
+    assert describe(bundle(files), "dynamite").entry == "ada.py"
