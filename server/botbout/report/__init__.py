@@ -17,11 +17,12 @@ Macros. A link maker gives a URL, or None for no link, and may itself be left ou
     bracket(rounds, names, bot_link, match_link)       rounds: from Schedule.rounds;
     swiss_rounds(rounds, names, bot_link, match_link)  names: by bot; match_link(number)
 
-    {% from "viewer.html" import viewer %}
+    {% from "viewer.html" import scripts, viewer %}
     viewer(asset, data)                    data: from `match_data`. It brings the page's <h1>
+    scripts(asset, *names)                 for a page that puts the viewer's parts together itself
 """
 
 from botbout.report.environment import STATIC, make_environment
-from botbout.report.matches import match_data
+from botbout.report.matches import MatchData, match_data
 
-__all__ = ["STATIC", "make_environment", "match_data"]
+__all__ = ["STATIC", "MatchData", "make_environment", "match_data"]

@@ -16,6 +16,11 @@ const botbout = {};
     fill(document.createElement(tag), attributes, children);
   botbout.svg = (tag, attributes = {}, ...children) =>
     fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  botbout.button = (label, attributes, onClick) => {
+    const element = botbout.html("button", { type: "button", ...attributes }, label);
+    element.addEventListener("click", onClick);
+    return element;
+  };
 
   botbout.number = (value) => numbers.format(value || 0).replace("-", "−");
   botbout.signed = (value) => (value > 0 ? "+" : "") + botbout.number(value);

@@ -2,37 +2,9 @@
 "use strict";
 
 {
-  const { html, svg, number, nameOf, shortNameOf, seatClass, seatMark } = botbout;
+  const { html, button, number, nameOf, seatCard, seatClass } = botbout;
   const ROWS_AT_ONCE = 3000;
   const SPEEDS = [1, 4, 20, 100, 500]; // rounds a second
-
-  const button = (label, attributes, onClick) => {
-    const element = html("button", { type: "button", ...attributes }, label);
-    element.addEventListener("click", onClick);
-    return element;
-  };
-
-  const seatCard = (play, seats, index, hasChart) => {
-    const seat = seats[index];
-    const forfeited = html("span", { class: "tag bad" }, "Has forfeited");
-    const line = hasChart && svg("svg", { class: "key-line", "aria-hidden": true },
-      svg("line", { class: "trace", x2: "100%", y1: "50%", y2: "50%" }));
-    const [score, move, note] = ["score", "move", "note"].map((name) => html("div", { class: name }));
-    const log = typeof seat.log === "object" && html("pre", { tabindex: 0, "aria-label": "Its log in this round" });
-    const element = html("div", { class: `card seat ${seatClass(index)}` },
-      html("div", { class: "name" }, seatMark(index), shortNameOf(seat, seats), line), score, forfeited, move, note, log);
-    const show = (round) => {
-      const now = play.seat(round, index);
-      // What a forfeit gives and takes belongs to no round, so the end shows the result itself.
-      const isEnd = round === play.scores.length - 1;
-      score.textContent = number(isEnd ? seat.score : play.scores[round][index]);
-      forfeited.hidden = !seat.forfeit || !(isEnd || seat.forfeit.round <= round);
-      if (log) log.textContent = seat.log[round] ?? "";
-      move.textContent = now.headline ?? "";
-      note.textContent = now.note ?? "";
-    };
-    return { element, show };
-  };
 
   const seatViews = (play, seats, open) => {
     const list = html("div");
@@ -44,9 +16,6 @@
     }));
     return { element, show };
   };
-
-  // Scores that stand still until the end, as in chess, would give flat lines.
-  const scoresMove = (scores) => scores.slice(1, -1).some((row) => row.some((score, seat) => score !== scores[0][seat]));
 
   const historyTable = (play, last, onPick) => {
     const body = html("tbody");
@@ -91,6 +60,7 @@
     return { element: html("section", {}, title, box, caption), show };
   };
 
+  // Gives a function that goes to a round.
   botbout.addPlayer = (parent, match, afterBoard) => {
     const play = botbout.readPlay(match);
     const last = play.scores.length - 1;
@@ -130,7 +100,7 @@
     };
 
     const board = match.play.pictures && botbout.board(match.seats, match.play.pictures);
-    const chart = scoresMove(play.scores) ? botbout.scoreChart(play.scores, go) : null;
+    const chart = play.scoresMove ? botbout.scoreChart(play.scores, go) : null; // else its lines would be flat
     const cards = match.seats.map((_, index) => seatCard(play, match.seats, index, chart !== null));
     const views = play.hasViews ? seatViews(play, match.seats, !board) : null;
     const history = historyTable(play, last, go);
@@ -160,5 +130,6 @@
         views?.element),
     );
     show(last);
+    return go;
   };
 }

@@ -48,6 +48,8 @@
       unit: headings.round,
       scoreTitle: headings.score,
       scores,
+      // In chess they stand still until the end.
+      scoresMove: scores.slice(1, -1).some((each) => each.some((score, seat) => score !== scores[0][seat])),
       hasViews,
       picture: botbout.readFilm([play.pictures?.first, ...rounds.map((round) => round.frame)]),
       columns: row(seats.map(nameOf), "Winner", headings.score, headings.aside),

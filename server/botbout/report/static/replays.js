@@ -6,7 +6,7 @@ botbout.replayFiles = new Map();
 {
   const { html } = botbout;
   const chooser = document.getElementById("chooser");
-  const wanted = () => Number(location.hash.slice(1) || 1);
+  const wanted = () => Number(location.hash.slice(1).replace(/\/?watch$/, "") || 1);
 
   // By a script tag, because a page that was opened from disk may not fetch.
   const loadFile = (src) => new Promise((resolve) => {
@@ -58,7 +58,7 @@ botbout.replayFiles = new Map();
 
   chooser.addEventListener("submit", (event) => {
     event.preventDefault();
-    location.hash = chooser.elements.match.value;
+    location.hash = chooser.elements.match.value + (event.submitter?.value ?? "");
   });
   addEventListener("hashchange", open);
   open();

@@ -2,34 +2,8 @@
 "use strict";
 
 {
-  const { html, number, nameOf } = botbout;
+  const { html, number, nameOf, headline, summary, forfeitNotice } = botbout;
   const root = document.getElementById("viewer");
-  const joined = (parts, word) => parts.flatMap((part, index) => (index ? [word, part] : [part]));
-
-  const headline = (seats) => {
-    const winners = seats.filter((seat) => seat.rank === 1);
-    if (winners.length === seats.length) return ["A draw"];
-    const verb = winners.length === 1 ? " wins" : " share first place";
-    return [...joined(winners.map(nameOf), " and "), verb];
-  };
-
-  const summary = (match) => {
-    const named = (seat) => (seat.link ? html("a", { href: seat.link }, nameOf(seat)) : nameOf(seat));
-    const scores = match.seats.map((seat) => html("span", {}, named(seat), ` ${number(seat.score)}`));
-    return html("p", { class: "lead" }, joined(scores, ", "),
-      `, after ${number(match.rounds)} round${match.rounds === 1 ? "" : "s"}.`,
-      match.lower_wins && " The lowest score wins.",
-      match.seats.map((seat) => seat.forfeit && html("span", {}, " ", nameOf(seat), ` forfeits ${seat.forfeit.when}.`)));
-  };
-
-  const forfeitNotice = (seat) => {
-    const { title, when, meaning, kind, evidence } = seat.forfeit;
-    return html("div", { class: "notice bad" },
-      html("p", {}, html("strong", {}, `${title}: `, nameOf(seat), ` forfeits ${when}.`),
-        ` ${meaning} `, html("code", {}, kind)),
-      evidence.length > 0 && html("dl", { class: "evidence" }, evidence.flatMap(([label, text]) =>
-        [html("dt", {}, label), html("dd", {}, html("pre", {}, text))])));
-  };
 
   const seatTable = (seats) => html("div", { class: "card scroll fit" }, html("table", {},
     html("thead", {}, html("tr", {}, html("th", { scope: "col", class: "text" }, "Bot"),
@@ -44,10 +18,17 @@
   const log = (seat) => html("details", {},
     html("summary", {}, "The log of ", nameOf(seat)), html("pre", { tabindex: 0 }, withRounds(seat.log)));
 
+  // An address that ends in `watch` plays the match to a room, and keeps its result for the end.
   botbout.showMatch = (match) => {
+    const plain = location.hash.replace(/\/?watch$/, "");
+    if (plain !== location.hash) {
+      return root.replaceChildren(botbout.present(match, html("a", { class: "button", href: plain }, "Close")));
+    }
+    const watch = match.play && html("a", { class: "watch", href: plain.length > 1 ? `${plain}/watch` : "#watch" },
+      "Watch it from the start");
     const offenders = match.seats.filter((seat) => seat.forfeit);
     const notices = offenders.map(forfeitNotice);
-    root.replaceChildren(html("h1", {}, headline(match.seats)), summary(match));
+    root.replaceChildren(html("div", { class: "row" }, html("h1", {}, headline(match.seats)), watch), summary(match));
     if (!match.play) {
       const cause = match.play_in
         ? `they are in the folder tournament-${match.play_in[0]}, which is missing. botbout report writes them again. `
@@ -67,5 +48,9 @@
     );
   };
 
-  if (root.dataset.match) botbout.showMatch(JSON.parse(root.dataset.match));
+  if (root.dataset.match) {
+    const open = () => botbout.showMatch(JSON.parse(root.dataset.match));
+    addEventListener("hashchange", open);
+    open();
+  }
 }
