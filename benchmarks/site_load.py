@@ -1,91 +1,32 @@
 """The last minutes before a deadline: 60 uploads in ten seconds, with 100 watching.
+Then 30 of the entrants press Try within ten seconds, while the ladder plays.
 
 It starts its own site on loopback. The clients run on the same machine, and share its cores.
 """
 
-import os
+import random
 import re
-import signal
 import socket
 import statistics
-import subprocess
-import sys
-import tempfile
 import threading
 import time
-from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from itertools import cycle, islice
-from pathlib import Path
 from typing import Any
 
-import httpx
-
+from benchmarks.sites import Site, open_site
 from botbout.bots import starter
 from botbout.games.registry import load_game
 from botbout.sandbox.claims import usable_cores
 
 ENTRANTS, UPLOAD_SECONDS, VIEWERS = 60, 10, 100
-HOUSE_BOTS = ("paper", "random_dynamite", "random_rps", "rock")
+HOUSE_BOTS = ("paper", "random_dynamite", "random_rps", "champion")
 IDLE_PAGES, LADDER_MATCHES = 200, 120
-PAUSE_SECONDS, LONGEST_SECONDS = 0.05, 900
-
-
-class Site:
-    def __init__(self, http: httpx.Client, token: str, pid: int) -> None:
-        self.http, self.token, self._pid = http, token, pid
-        self.statuses: Counter[int] = Counter()
-        http.event_hooks["response"].append(
-            lambda answer: self.statuses.update([answer.status_code])
-        )
-
-    def call(self, method: str, path: str, token: str = "", **options: Any) -> Any:
-        headers = {"Authorization": f"Bearer {token or self.token}"}
-        answer = self.http.request(method, f"/api{path}", headers=headers, **options)
-        return answer.raise_for_status().json()
-
-    def time_page(self, path: str) -> float:
-        began = time.perf_counter()
-        self.http.get(path)
-        took = time.perf_counter() - began
-        time.sleep(PAUSE_SECONDS)
-        return 1000 * took
-
-    @contextmanager
-    def engine_paused(self) -> Iterator[None]:
-        engine = int(Path(f"/proc/{self._pid}/task/{self._pid}/children").read_text())
-        os.kill(engine, signal.SIGSTOP)
-        try:
-            time.sleep(3)  # for the matches in play to end
-            yield
-        finally:
-            os.kill(engine, signal.SIGCONT)
-
-    def ladder(self) -> Iterator[Any]:
-        query: dict[str, int] = {}
-        while page := self.call("GET", "/contests/1/ladder/matches", params=query):
-            yield from page
-            query = {"before": page[-1]["id"]}
-
-
-@contextmanager
-def open_site() -> Iterator[Site]:
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-P", "-m", "botbout", "serve", "--data", folder, "--port", "0"]
-        # An empty BOTBOUT_DATABASE, so that it can't be pointed at a real site's database.
-        env = os.environ | {"BOTBOUT_DATABASE": ""}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as server:
-            try:
-                assert server.stdout
-                link = re.search(r"(http://127\.0\.0\.1:\d+)\S+#(\w+)", server.stdout.readline())
-                if not link:
-                    raise SystemExit("The site did not start.")
-                with httpx.Client(base_url=link[1], timeout=60, trust_env=False) as http:
-                    yield Site(http, link[2], server.pid)
-            finally:
-                server.terminate()
+LONGEST_SECONDS = 900
+TRYING, TRY_SECONDS, TRIES_ALONE = 30, 10, 8
+MOST_MS_ALONE, MOST_MS_TOGETHER = 1500, 5000
 
 
 @contextmanager
@@ -117,8 +58,53 @@ def upload(site: Site, invitation: Any, at: float) -> int:
     return int(site.call("POST", f"/entrants/{entrant}/uploads", token, files=files)["id"])
 
 
+def press_try(site: Site, invitation: Any, opponent: int, at: float = 0) -> float:
+    """Makes the editor's four requests, and gives the milliseconds until it has the result."""
+    time.sleep(max(0, at - time.monotonic()))
+    entrant, token = invitation["entrant"]["id"], invitation["link"]["token"]
+    language, printing = (("python", "print"), ("javascript", "console.log"))[entrant % 2]
+    filename, text = starter("bot", language, load_game("dynamite"), bare=True)
+    began = time.perf_counter()
+    # It prints in every round, and no two drafts share a build.
+    text = re.sub(r"(?m)^( +)if ", rf"\1{printing}({began})\n\1if ", text, count=1)
+    files = {"file": (filename, text.encode())}
+    draft = site.call("POST", f"/entrants/{entrant}/drafts", token, files=files)
+    tried = site.call("POST", f"/drafts/{draft['id']}/tries", token, json={"opponent": opponent})
+    while tried["state"] == "queued":
+        tried = site.call("GET", f"/tries/{tried['id']}?wait=20", token)
+    site.http.get(
+        f"/tries/{tried['id']}/viewer", headers={"Authorization": f"Bearer {token}"}
+    ).raise_for_status()
+    if tried["problem"]:
+        raise SystemExit(f"A try failed: {tried['problem']}")
+    return 1000 * (time.perf_counter() - began)
+
+
+def try_drafts(
+    site: Site, people: list[Any], opponents: list[int], pool: ThreadPoolExecutor
+) -> tuple[list[float], list[float], int]:
+    """The times alone, the times together, and how many matches the ladder played during those."""
+
+    def matches() -> int:
+        return int(site.call("GET", "/contests/1/standings")["matches"])
+
+    # Two at a time, so that each language meets each opponent.
+    pairs = list(zip(people, cycle(each for each in opponents for _ in range(2))))
+    alone = [press_try(site, *pair) for pair in pairs[:TRIES_ALONE]]
+    before, began, chance = matches(), time.monotonic(), random.Random(1)
+    pressed = [
+        pool.submit(press_try, site, *pair, began + chance.uniform(0, TRY_SECONDS))
+        for pair in pairs[:TRYING]
+    ]
+    return alone, [each.result() for each in pressed], matches() - before
+
+
+def percentile_95(times: list[float]) -> float:
+    return statistics.quantiles(times, n=20)[-1]
+
+
 def describe(times: list[float]) -> str:
-    p95 = statistics.quantiles(times, n=20)[-1]
+    p95 = percentile_95(times)
     return f"median {statistics.median(times):.0f} ms, 95th percentile {p95:.0f} ms"
 
 
@@ -131,8 +117,10 @@ def main() -> None:
         ]
         paths = ["/contests/1", "/contests/1/ladder/matches", "/entrants/1", "/contests/1/rules"]
         pages = cycle(paths)
-        for sample in HOUSE_BOTS:
-            site.call("POST", "/contests/1/sample-bots", json={"sample": sample})
+        house = [
+            site.call("POST", "/contests/1/sample-bots", json={"sample": sample})["entrant"]
+            for sample in HOUSE_BOTS
+        ]
         deadline = time.monotonic() + LONGEST_SECONDS
         while not next(site.ladder(), None) and time.monotonic() < deadline:
             time.sleep(0.5)
@@ -152,6 +140,7 @@ def main() -> None:
                     matches = site.call("GET", "/contests/1/standings")["matches"]
                     if checked_in and matches >= LADDER_MATCHES:
                         break
+            alone, together, meanwhile = try_drafts(site, people, house, pool)
 
         accepted = [each.result() for each in sent if not each.exception()]
         passed = sum(site.call("GET", f"/uploads/{each}")["state"] == "passed" for each in accepted)
@@ -169,7 +158,13 @@ def main() -> None:
     print(f"live events for each viewer: {min(events)} to {max(events)}")
     print(f"pages, idle: {describe(idle)}")
     print(f"pages, under load: {describe(loaded)}")
-    if passed < ENTRANTS or errors or forfeits or min(events) < 2:
+    print(f"Try, alone: median {statistics.median(alone):.0f} ms, slowest {max(alone):.0f} ms")
+    print(
+        f"Try, {TRYING} in {TRY_SECONDS} s: {describe(together)}, beside {meanwhile} ladder matches"
+    )
+    if statistics.median(alone) > MOST_MS_ALONE or percentile_95(together) > MOST_MS_TOGETHER:
+        print(f"Try missed a target: {MOST_MS_ALONE} ms alone, or {MOST_MS_TOGETHER} ms together.")
+    if passed < ENTRANTS or errors or forfeits or min(events) < 2 or not meanwhile:
         raise SystemExit("The site did not stand the load.")
 
 

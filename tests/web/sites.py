@@ -128,6 +128,25 @@ class Site:
         path = f"/contests/{contest}/practice/matches/{match['id']}"
         return wait_until(lambda: (found := self.get(path))["state"] == "played" and found)
 
+    def draft(self, person, text, filename="my_bot.py", base=None):
+        query = {"draft": base["id"], "revision": base["revision"]} if base else {}
+        path, files = f"/entrants/{person.id}/drafts", {"file": (filename, text.encode())}
+        return self.call("POST", path, person.token, files=files, params=query)
+
+    def tried(self, person, draft, **fields):
+        """The try, once it is over."""
+        queued = self.call("POST", f"/drafts/{draft['id']}/tries", person.token, json=fields)
+        path = f"/tries/{queued['id']}?wait=5"
+        return wait_until(
+            lambda: (found := self.get(path, person.token))["state"] != "queued" and found
+        )
+
+    def held_final(self, contest, by):
+        """It is played to its end, and nothing is revealed."""
+        self.freeze(contest)
+        self.call("POST", f"/contests/{contest}/final", json={"reveal": by})
+        wait_until(lambda: self.get(f"/contests/{contest}")["reveal"]["ready"])
+
     def freeze(self, contest):
         self.call("PATCH", f"/contests/{contest}", json={"frozen": True})
 
@@ -155,10 +174,13 @@ class Site:
 
 
 class Browser(httpx.Client):
+    def form_token(self):
+        found = re.search(r'name="csrf" value="(\w+)"', self.get("/sign-in").text)
+        return found[1] if found else ""
+
     def submit(self, path, data=(), **options):
         """Sends a form as one of the site's pages would."""
-        found = re.search(r'name="csrf" value="(\w+)"', self.get("/sign-in").text)
-        return self.post(path, data={"csrf": found[1] if found else "", **dict(data)}, **options)
+        return self.post(path, data={"csrf": self.form_token(), **dict(data)}, **options)
 
 
 @contextmanager

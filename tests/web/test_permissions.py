@@ -2,6 +2,7 @@
 
 import re
 from contextlib import contextmanager
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -35,6 +36,15 @@ READS = {
     "/api/entrants/{entrant}/uploads": OWNER,
     "/api/uploads/{upload}": OWNER,
     "/api/uploads/{upload}/source": OWNER,
+    "/api/contests/{contest}/projector": ORGANISER,
+    "/api/entrants/{entrant}/drafts": OWNER,
+    "/api/drafts/{draft}": OWNER,
+    "/api/tries/{number}": OWNER,
+    "/api/tries/{number}/replay": OWNER,
+    "/tries/{number}/viewer": OWNER,
+    "/entrants/{entrant}/editor": OWNER,
+    "/contests/{contest}/projector/live": ANYONE,
+    "/contests/{contest}/projector/match": ANYONE,
     "/": ANYONE,
     "/sign-in": ANYONE,
     "/contests/new": ORGANISER,
@@ -71,6 +81,11 @@ WRITES = {
     "DELETE /api/entrants/{entrant}/link": (ORGANISER, {}),
     "POST /api/entrants/{entrant}/uploads": (OWNER, BOT),
     "POST /api/entrants/{entrant}/practice": (OWNER, {"opponent": "{house}"}),
+    "PATCH /api/contests/{contest}/projector": (ORGANISER, {"join": True}),
+    "POST /api/entrants/{entrant}/drafts": (OWNER, BOT),
+    "POST /api/drafts/{draft}/tries": (OWNER, {}),
+    "POST /api/drafts/{draft}/uploads": (OWNER, {}),
+    "POST /contests/{contest}/projector": (ORGANISER, {"join": "false"}),
     "POST /sign-in": (SIGNED_IN, {"token": "{token}"}),
     "POST /sign-out": (SIGNED_IN, {}),
     "POST /contests": (ORGANISER, {"name": "Cup"}),
@@ -101,6 +116,9 @@ ENDINGS = (
     "POST /contests/{contest}/final/stop",
     "POST /entrants/{entrant}/remove",
 )
+DRAFT_ENDINGS = ("DELETE /api/drafts/{draft}", "POST /drafts/{draft}/delete")
+REVEALS = ("POST /api/contests/{contest}/reveal", "POST /contests/{contest}/reveal")
+WITH_THEIR_OWN_SECRET = ("GET /join/{code}",)
 # The pages that these forms of the organiser's lead to.
 KEPT_PAGES = {
     "/links/{key}": ("/contests/{contest}/link", {}),
@@ -124,6 +142,7 @@ def new_scene(site, source):
     upload = site.upload(owner, source)
     assert upload["state"] == "passed", upload
     ids = {"contest": contest, "entrant": owner.id, "upload": upload["id"], "house": house}
+    ids["draft"] = site.draft(owner, source.decode(), "bot.sh")["id"]
     return SimpleNamespace(site=site, owner=owner, other=other, ids=ids, **ids)
 
 
@@ -156,7 +175,10 @@ def played(shared_site):
     scene.matches = {"practice": site.practice(scene.contest, scene.owner, scene.house)["id"]}
     ladder = wait_until(lambda: site.get(f"/contests/{scene.contest}/ladder/matches"))
     scene.matches |= {"ladder": ladder[0]["id"], "final": 1}
+    scene.ids["number"] = site.tried(scene.owner, {"id": scene.draft}, opponent=scene.house)["id"]
     site.final(scene.contest)
+    choice = {"match": {"stage": "final", "id": 1}}
+    site.call("PATCH", f"/contests/{scene.contest}/projector", json=choice)
     return scene
 
 
@@ -195,6 +217,9 @@ def test_these_tables_name_every_route():
     assert routes == {
         *WRITES,
         *ENDINGS,
+        *DRAFT_ENDINGS,
+        *REVEALS,
+        *WITH_THEIR_OWN_SECRET,
         *(f"GET {path}" for path in (*READS, *MATCH_READS, *KEPT_PAGES)),
     }
 
@@ -224,8 +249,9 @@ def test_each_write_succeeds_for_those_allowed_and_is_refused_to_the_rest(site):
     for route in sorted(WRITES, key=lambda route: route.endswith("/final")):
         allowed, body = WRITES[route]
         method, path = route.format(**scene.ids).split()
-        if route.endswith(("/final", "/restore")):
+        if route.endswith(("/final", "/restore", "/tries", "/uploads")):
             wait_until(lambda: not site.get("/status")["queued_checks"])
+            wait_until(lambda: not site.get("/status")["queued_practice"])
         if route.endswith("/final"):
             if path.startswith("/api"):
                 site.freeze(scene.contest)
@@ -253,6 +279,20 @@ def test_only_the_organiser_ends_anything(site):
             for role in ANYONE:
                 response = write(scene, role, *route.format(**scene.ids).split(), {})
                 assert response.status_code in ((204, 303) if role in ORGANISER else (401, 403))
+
+
+def test_only_its_owner_and_the_organiser_delete_a_draft(played):
+    for route, role in product(DRAFT_ENDINGS, ANYONE):
+        draft = played.site.draft(played.owner._replace(token=played.site.token), role)["id"]
+        response = write(played, role, *route.format(draft=draft).split(), {})
+        assert response.status_code in ((204, 303) if role in OWNER else (401, 403))
+
+
+def test_only_the_organiser_reveals(played):
+    for route, role in product(REVEALS, ANYONE):
+        response = write(played, role, *route.format(**played.ids).split(), {})
+        # That final holds nothing back, which only the organiser gets far enough to be told.
+        assert response.status_code in ((409,) if role in ORGANISER else (401, 403))
 
 
 @pytest.mark.parametrize("page", KEPT_PAGES)

@@ -85,7 +85,7 @@ def serve(
         raise InputError("--cluster needs a PostgreSQL database. Give its URL with --database.")
     if new_link:
         return say(organiser.new_link(options))
-    if not all(map(find_spec, ("fastapi", "hypercorn", "python_multipart"))):
+    if not all(map(find_spec, ("fastapi", "hypercorn", "python_multipart", "segno"))):
         raise InputError("The site needs the web extra. In a clone: pip install '.[web]'.")
     from botbout.web.serving import serve_site
 

@@ -17,8 +17,6 @@ from botbout.store.tokens import ORGANISER, Holder
 if TYPE_CHECKING:
     from botbout.contest.standings import LiveStandings
 
-LARGEST_ID = 2**31 - 1
-
 
 @dataclass(frozen=True)
 class Site:
@@ -29,10 +27,15 @@ class Site:
     engine: Supervisor
     kept_standings: "Memo[LiveStandings]" = field(default_factory=Memo)
     kits: Memo[bytes] = field(default_factory=Memo)  # by contest
+    earlier_ranks: Memo[dict[int, int]] = field(default_factory=Memo)  # likewise
 
     def identify(self, token: str, *, session: bool) -> Holder | None:
         with self.database.reading() as connection:
-            return tokens.holder_of(connection, token, session=session)
+            holder = tokens.holder_of(connection, token, session=session)
+            if holder is None and not session:
+                contest = contests.with_join_code(connection, token)
+                return Holder("joiner", contest) if contest else None
+            return holder
 
 
 class Visit(NamedTuple):
@@ -85,10 +88,11 @@ class Visit(NamedTuple):
             return found
         raise NotFound(f"There is no contest {number}, or the organiser has hidden it.")
 
-    def is_insider(self, contest: int) -> bool:
-        """Whether it may see the contest even when that is hidden."""
+    def as_spectator(self, contest: int) -> "Visit":
+        """Nobody in particular, who sees a hidden contest if this visitor does."""
         with self.database.reading() as connection:
-            return self._belongs_to(connection, contest)
+            belongs = self._belongs_to(connection, contest)
+        return Visit(self.site, Holder("joiner", contest) if belongs else None)
 
     def may_see(self, connection: sa.Connection, contest: Contest) -> bool:
         return not contest.hidden or self._belongs_to(connection, contest.id)

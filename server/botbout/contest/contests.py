@@ -11,7 +11,7 @@ from botbout.contest.access import Visit
 from botbout.contest.game_files import located
 from botbout.contest.people import erase_entrant
 from botbout.contest.refusals import Conflict
-from botbout.contest.standings import seeded
+from botbout.contest.standings import reveal_of, seeded
 from botbout.errors import InputError
 from botbout.games.registry import (
     load_game,
@@ -109,7 +109,8 @@ def start_final(visit: Visit, number: int, new: models.NewFinal) -> models.Conte
             schedule_for(plan)
         except InputError as error:
             raise Conflict(f"{error} Add house bots, or reopen entries.") from None
-        contests.add_final(connection, contest, plan, finalists)
+        held = contests.Held(new.reveal) if new.reveal else None
+        contests.add_final(connection, contest, plan, finalists, held)
     return get(visit, number)
 
 
@@ -118,7 +119,8 @@ def stop_final(visit: Visit, number: int, tournament: int | None = None) -> None
     visit.need_organiser()
     with visit.database.writing() as connection:
         contest = visit.contest_to_write(connection, number)
-        if contest.state != "final" or tournament not in (None, contest.final_id):
+        is_under_way = contest.final_id is not None and not contest.is_played
+        if not is_under_way or tournament not in (None, contest.final_id):
             raise Conflict("Nothing was stopped, because that final is not under way.")
         contests.drop_final(connection, contest)
 
@@ -169,4 +171,5 @@ def _shown(visit: Visit, contest: Contest) -> models.Contest:
         seed=seed,
         tournament=contest.final_id,
         hidden=contest.hidden,
+        reveal=reveal_of(contest),
     )

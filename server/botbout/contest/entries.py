@@ -19,7 +19,7 @@ from botbout.contest.wording import step_for_entrants
 from botbout.errors import InputError
 from botbout.games.samples import sample_path
 from botbout.model.checks import Step
-from botbout.store import contest_matches, entrants, uploads
+from botbout.store import contest_matches, entrants, tries, uploads
 from botbout.store.contests import Contest
 from botbout.store.entrants import Entrant
 from botbout.support.text import one_line, shorten
@@ -41,7 +41,7 @@ def restore(visit: Visit, number: int) -> models.Upload:
 
 def add_house_bot(visit: Visit, number: int, filename: str, data: bytes) -> models.Upload:
     visit.need_organiser()
-    name = shorten(re.sub(r"(\.tar)?\.\w+$", "", _plain_filename(filename)), models.LONGEST_NAME)
+    name = shorten(re.sub(r"(\.tar)?\.\w+$", "", plain_filename(filename)), models.LONGEST_NAME)
     with visit.database.writing() as connection:
         contest = visit.contest_to_write(connection, number)
         entrant = entrants.named(connection, number, name)
@@ -104,17 +104,20 @@ def practise(visit: Visit, number: int, new: models.NewPractice) -> models.Match
     with visit.database.writing() as connection:
         entrant = visit.own_entrant(connection, number)
         contest = visit.contest_to_write(connection, entrant.contest_id)
-        _check_standing(connection, entrant)
-        field = {player.entrant: player for player in uploads.active(connection, contest.id)}
-        if number not in field:
+        check_standing(connection, entrant)
+        field = uploads.active(connection, contest.id)
+        if (own := next((each for each in field if each.entrant == number), None)) is None:
             raise Conflict("Practice needs a bot that has passed its check. Upload one first.")
-        opponent = field.get(new.opponent)
-        if opponent is None or not opponent.house:
-            raise InputError("The opponent must be one of this contest's house bots that can play.")
-        table = [opponent] * contest.terms.seats
-        table[secrets.randbelow(len(table))] = field[number]
+        table = [house_bot(field, new.opponent)] * contest.terms.seats
+        table[secrets.randbelow(len(table))] = own
         match_id = contest_matches.queue_practice(connection, contest.id, number, table)
     return models.Match(id=match_id, stage="practice", state="queued")
+
+
+def house_bot(field: list[uploads.Player], entrant: int) -> uploads.Player:
+    if found := next((each for each in field if each.house and each.entrant == entrant), None):
+        return found
+    raise InputError("The opponent must be one of this contest's house bots that can play.")
 
 
 def too_large(visit: Visit) -> Refusal:
@@ -133,7 +136,7 @@ def _add_upload(
     # Practice goes on after the freeze, so a house bot may arrive until the final begins.
     if contest.state != "open" and not (entrant.house and contest.state == "frozen"):
         raise Conflict("Entries are frozen, so this upload was not taken.")
-    _check_standing(connection, entrant)
+    check_standing(connection, entrant)
     limit = visit.site.options.max_upload_bytes
     if len(data) > limit:
         raise too_large(visit)
@@ -150,22 +153,23 @@ def _add_upload(
             f"An entrant can keep {options.MOST_VERSIONS} versions and {room // options.MIB} MiB "
             "in all, and this upload would pass that. Ask the organiser.",
         )
-    filename = _plain_filename(filename)
+    filename = plain_filename(filename)
     return _shown(visit, uploads.add(connection, entrant.id, len(earlier) + 1, filename, data))
 
 
-def _check_standing(connection: sa.Connection, entrant: Entrant) -> None:
+def check_standing(connection: sa.Connection, entrant: Entrant) -> None:
     if entrant.disqualified:
         raise Forbidden(f"{entrant.name} is disqualified from this contest.")
     jobs = uploads.waiting(connection) + contest_matches.waiting(connection)
+    jobs += tries.waiting(connection)
     if sum(job.entrant == entrant.id for job in jobs) >= options.MOST_QUEUED_JOBS:
         raise TooMany(
-            f"You have {options.MOST_QUEUED_JOBS} checks or practice matches waiting already. "
-            "Let one finish first.",
+            f"You have {options.MOST_QUEUED_JOBS} checks, tries or practice matches waiting "
+            "already. Let one finish first.",
         )
 
 
-def _plain_filename(given: str) -> str:
+def plain_filename(given: str) -> str:
     filename = one_line(given.replace("\\", "/").rpartition("/")[2]).replace("\\", "_").strip()
     if not filename.strip(".") or len(filename) > _LONGEST_FILENAME:
         raise InputError(

@@ -93,9 +93,12 @@ def sample_names(visit: Visit, contest: int) -> list[str]:
     return [path.stem for path in sample_paths(game)] if game else []
 
 
-def starter_file(visit: Visit, contest: int, language: str) -> tuple[str, str]:
+def starter_file(
+    visit: Visit, contest: int, language: str, *, bare: bool = False
+) -> tuple[str, str]:
     game = of_contest(visit, contest)
-    return starter("my_bot", language, game, read_rules(game, _public_terms(visit, contest).rules))
+    rules = read_rules(game, _public_terms(visit, contest).rules)
+    return starter("my_bot", language, game, rules, bare=bare)
 
 
 def kit(visit: Visit, contest: int) -> tuple[str, bytes]:

@@ -8,20 +8,23 @@ import sqlalchemy as sa
 from msgspec.structs import asdict, replace
 
 from botbout.contest import models
-from botbout.contest.access import LARGEST_ID, Visit
+from botbout.contest.access import Visit
 from botbout.contest.finalists import finalists
 from botbout.contest.game_files import game_that_played
 from botbout.contest.games import GAME_IS_GONE
+from botbout.contest.options import LARGEST_ID
 from botbout.contest.refusals import Conflict, NotFound
 from botbout.contest.wording import for_entrants
 from botbout.errors import InputError
 from botbout.games.api import AnyGame
-from botbout.model.records import Fault, Replay, SeatResult
+from botbout.model.records import Fault, Limits, Replay, SeatResult
 from botbout.store import Store, StoredMatch, contest_matches, entrants
 from botbout.store.contests import Contest
+from botbout.store.details import Detail
 from botbout.tournament.audit import rounds_of
 
 PAGE = 50
+_HELD_BACK = "The organiser has not revealed that part of the final yet."
 
 
 class _Facts(NamedTuple):
@@ -33,7 +36,10 @@ class _Facts(NamedTuple):
 
 
 class Recording(NamedTuple):
+    """A match, with all of its rounds and logs that one visitor may see."""
+
     shown: models.Match
+    limits: Limits
     game: AnyGame | None  # None if the site no longer has it
     match: StoredMatch  # its `table` holds entrants' ids
     replay: Replay
@@ -55,7 +61,8 @@ def newest(
     with visit.database.reading() as connection:
         contest = visit.contest(connection, number)
         if stage == "final":
-            final = _finished_final(contest)
+            final, last_shown = _shown_final(visit, contest)
+            before = min(before, last_shown + 1)
             if entrant not in (None, *contest.finalists):  # or every match would be searched
                 return []
             stored = contest_matches.newest_of_final(connection, final, before)
@@ -100,6 +107,9 @@ def recording(visit: Visit, number: int, stage: models.Stage, match: int) -> Rec
     with visit.database.reading() as connection:
         contest = visit.contest(connection, number)
         if stage == "final":
+            final, last_shown = _shown_final(visit, contest)
+            if match > last_shown:
+                raise NotFound(_HELD_BACK)
             facts = _facts_of_final(connection, contest)
         else:
             found = _contest_match(visit, connection, contest, stage, match)
@@ -107,12 +117,18 @@ def recording(visit: Visit, number: int, stage: models.Stage, match: int) -> Rec
             detail = contest_matches.detail(connection, match)
     if stage == "final":
         try:
-            stored, detail = Store(visit.database).match(_finished_final(contest), match)
+            stored, detail = Store(visit.database).match(final, match)
         except InputError:
             raise NotFound(f"The final has no match {match}.") from None
         stored = _with_ids(contest, stored)
     if stored is None or detail is None:
         raise Conflict("That match has not been played yet.")
+    return recording_of(visit, contest, _shown(visit, stage, match, stored, facts), stored, detail)
+
+
+def recording_of(
+    visit: Visit, contest: Contest, shown: models.Match, stored: StoredMatch, detail: Detail
+) -> Recording:
     logs = [
         log if visit.speaks_for(entrant) else None
         for entrant, log in zip(stored.table, detail.logs, strict=True)
@@ -122,12 +138,30 @@ def recording(visit: Visit, number: int, stage: models.Stage, match: int) -> Rec
         for log, each in zip(logs, detail.logs_by_round(), strict=True)
     ]
     game = game_that_played(visit.site.options, contest.terms, stored, detail.replay)
-    shown = _shown(visit, stage, match, stored, facts)
-    return Recording(shown, game, _censored(visit, stored, facts), detail.replay, logs, by_round)
+    censored = _censored(visit, stored, {seat.entrant: seat.bot for seat in shown.seats})
+    return Recording(shown, contest.terms.limits, game, censored, detail.replay, logs, by_round)
 
 
-def replay(visit: Visit, number: int, stage: models.Stage, match: int) -> models.Replay:
-    found = recording(visit, number, stage, match)
+def of_try(
+    visit: Visit, connection: sa.Connection, contest: Contest, match: StoredMatch
+) -> models.Match:
+    facts = _Facts(_names(connection, contest), {}, None)
+    return _shown(visit, "practice", match.number, match, facts)
+
+
+def latest_results(visit: Visit, contest: Contest, count: int) -> list[models.Match]:
+    """For the projector, which shows those of a final as they come, unless they are held back."""
+    if contest.final_id is None:
+        return newest(visit, contest.id, "ladder", limit=count)
+    before = contest.held.last_match + 1 if contest.held else LARGEST_ID
+    with visit.database.reading() as connection:
+        facts = _Facts(_names(connection, contest), {}, None)
+        stored = contest_matches.newest_of_final(connection, contest.final_id, before)
+        latest = [_with_ids(contest, each) for each in islice(stored, count)]
+    return [_shown(visit, "final", each.number, each, facts) for each in latest]
+
+
+def replay(found: Recording) -> models.Replay:
     if found.game is None:
         raise Conflict(GAME_IS_GONE)
     rounds = rounds_of(found.game, found.replay)
@@ -154,10 +188,15 @@ def _contest_match(
     return found
 
 
-def _finished_final(contest: Contest) -> int:
-    if contest.final_id is None or contest.state != "finished":
+def _shown_final(visit: Visit, contest: Contest) -> tuple[int, int]:
+    """Its tournament, and the last of its matches that this visitor may see."""
+    if contest.final_id is None or not contest.is_played:
         raise NotFound("The final's matches are shown when it is over.")
-    return contest.final_id
+    if contest.held is None or visit.is_organiser:
+        return contest.final_id, LARGEST_ID
+    if not contest.held.last_match:
+        raise NotFound(_HELD_BACK)
+    return contest.final_id, contest.held.last_match
 
 
 def _with_ids(contest: Contest, match: StoredMatch) -> StoredMatch:
@@ -173,7 +212,6 @@ def _facts(
 
 
 def _facts_of_final(connection: sa.Connection, contest: Contest) -> _Facts:
-    _finished_final(contest)
     players, began_at = finalists(connection, contest)
     versions = {player.entrant: player.version for player in players}
     return _Facts(_names(connection, contest), versions, began_at)
@@ -183,9 +221,9 @@ def _names(connection: sa.Connection, contest: Contest) -> dict[int, str]:
     return {each.id: each.name for each in entrants.of_contest(connection, contest.id)}
 
 
-def _censored(visit: Visit, match: StoredMatch, facts: _Facts) -> StoredMatch:
+def _censored(visit: Visit, match: StoredMatch, names: dict[int, str]) -> StoredMatch:
     seats = [
-        replace(_seen_by(visit, entrant, seat), bot=facts.names.get(entrant, entrants.REMOVED_NAME))
+        replace(_seen_by(visit, entrant, seat), bot=names.get(entrant, entrants.REMOVED_NAME))
         for entrant, seat in zip(match.table, match.seats, strict=True)
     ]
     return replace(match, seats=seats)
@@ -214,7 +252,9 @@ def _shown(
             fault=models.Fault(**asdict(seat.fault)) if seat.fault else None,
             version=facts.versions.get(entrant),
         )
-        for entrant, seat in zip(match.table, _censored(visit, match, facts).seats, strict=True)
+        for entrant, seat in zip(
+            match.table, _censored(visit, match, facts.names).seats, strict=True
+        )
     ]
     return models.Match(
         id=number,

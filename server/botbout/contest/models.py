@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from msgspec import Struct, structs
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, create_model
 
+from botbout.contest.options import LARGEST_ID
 from botbout.games.registry import DEFAULT_GAME
 from botbout.model import checks, records, summaries
 from botbout.model.records import Level, Score
 from botbout.pairing import DEFAULT_FORMAT, FORMATS
-from botbout.store.contests import State
+from botbout.store.contests import RevealedBy, State
+from botbout.store.contests import Stage as Stage
 from botbout.store.entrants import name_key
 from botbout.store.uploads import Progress
 from botbout.support.parsing import check_bounds
@@ -54,8 +56,8 @@ Name = Annotated[str, AfterValidator(tidy_name)]
 Description = Annotated[str, Field(max_length=10_000), AfterValidator(printable)]
 Email = Annotated[str, Field(max_length=254), AfterValidator(lambda text: one_line(text.strip()))]
 Deadline = Annotated[AwareDatetime, AfterValidator(_plausible)]
+Number = Annotated[int, Field(ge=1, le=LARGEST_ID)]
 Repeats = Annotated[int, Field(ge=1, le=1000)]
-Stage = Literal["ladder", "practice", "final"]
 RankedStage = Literal["ladder", "final"]
 
 
@@ -136,6 +138,48 @@ class NewFinal(_Given):
         default=True,
         description="If false, uploads that are still queued stay so, and miss this final.",
     )
+    reveal: RevealedBy | None = Field(
+        default=None, description="Holds the results back, to be revealed in this way."
+    )
+
+
+class NewReveal(_Given):
+    """How much of a final to show."""
+
+    shown: int | None = Field(
+        default=None,
+        ge=0,
+        description="Rounds from the first, or places from the last. By default one step more. "
+        "With all of them, or more, the final is finished for good.",
+    )
+
+
+class MatchChoice(_Given):
+    """One of a contest's matches."""
+
+    stage: Stage
+    id: Number
+
+
+class ProjectorChange(_Given):
+    """Changes to the projector. What is left out stays as it is. A null match takes it off."""
+
+    join: bool | None = Field(default=None, description="Whether it shows an address to join at.")
+    match: MatchChoice | None = None
+
+
+class DraftUse(_Given):
+    """What is expected of a draft that is entered or tried."""
+
+    revision: int | None = Field(default=None, description="If given, any other is refused.")
+
+
+class NewTry(DraftUse):
+    """A match for a draft to play."""
+
+    opponent: int | None = Field(
+        default=None, description="A house bot's entrant id. Without one, the draft plays itself."
+    )
 
 
 class Problem(BaseModel):
@@ -161,6 +205,21 @@ class Game(BaseModel):
     starters: list[str] = Field(description="The site's languages that have a starter.")
 
 
+class Reveal(BaseModel):
+    """How much is shown of a final whose results are held back."""
+
+    by: RevealedBy
+    ready: bool = Field(description="Whether all its matches are played.")
+    shown: int = Field(description="Rounds from the first, or places from the last.")
+
+
+class Projector(BaseModel):
+    """What the organiser has put on the projector."""
+
+    join_url: str | None = Field(description="It works only for as long as it is shown.")
+    match: MatchChoice | None
+
+
 class Contest(BaseModel):
     """A contest, its terms and its state."""
 
@@ -178,6 +237,7 @@ class Contest(BaseModel):
     seed: str | None = Field(description="The final's, once it is over.")
     tournament: int | None = Field(description="The final's id, for `--tournament`.")
     hidden: bool = Field(description="Whether only the organiser and its entrants can see it.")
+    reveal: Reveal | None = Field(description="Until all is revealed, the state stays `final`.")
 
 
 class Entrant(BaseModel):
@@ -241,6 +301,7 @@ class Standings(BaseModel):
     expected_matches: int | None = Field(description="In the final.")
     verdict: str | None = Field(description="Who won the final and why, and how sure that is.")
     standings: list[Standing]
+    reveal: Reveal | None = Field(default=None, description="Set if these are only what is shown.")
 
 
 class Fault(_like(records.Fault)):  # type: ignore[misc]
@@ -270,6 +331,34 @@ class Match(BaseModel):
     rounds: int | None = None
     seats: list[Seat] = []
     played_at: datetime | None = Field(default=None, description="In a final, when that began.")
+
+
+class Draft(BaseModel):
+    """A bot that is being written. It plays in no ladder or final until it is entered."""
+
+    id: int
+    entrant: int
+    revision: int
+    filename: str
+    size: int
+    saved_at: datetime
+
+
+class DraftText(Draft):
+    """A draft, with its text."""
+
+    text: str
+
+
+class Try(BaseModel):
+    """One match of a draft. It counts for nothing."""
+
+    id: int
+    entrant: int
+    state: Literal["queued", "rejected", "played"]
+    problem: str = Field(description="Why the draft was rejected or forfeited, if it did.")
+    line: int | None = Field(description="Of the draft, from 1, if an error names one.")
+    match: Match | None
 
 
 class Round(BaseModel):

@@ -5,10 +5,12 @@ from msgspec import Struct
 from botbout.model.records import Level
 
 MIB = 1024 * 1024
+LARGEST_ID = 2**31 - 1
 
 # For each entrant.
 UPLOADS_A_MINUTE = 10
 MOST_VERSIONS = 300
+MOST_DRAFTS = 100
 FULL_SIZE_UPLOADS_KEPT = 30
 MOST_QUEUED_JOBS = 5
 MOST_STREAMS = 8

@@ -8,7 +8,7 @@ from botbout.contest import models
 from botbout.contest.access import Visit
 from botbout.contest.options import MOST_ENTRANTS, sign_in_url
 from botbout.contest.refusals import Conflict, NotFound
-from botbout.store import entrants, tokens, uploads
+from botbout.store import contests, drafts, entrants, tokens, tries, uploads
 from botbout.store.contests import Contest
 from botbout.store.entrants import Entrant
 from botbout.store.tokens import Holder
@@ -104,9 +104,11 @@ def remove(visit: Visit, number: int) -> None:
 
 
 def erase_entrant(connection: sa.Connection, entrant: int) -> None:
+    entrants.remove(connection, entrant)  # first, which keeps out a draft that is being saved
     tokens.revoke(connection, Holder("entrant", entrant))
     uploads.erase(connection, entrant)
-    entrants.remove(connection, entrant)
+    drafts.erase(connection, entrant)
+    tries.erase(connection, entrant)
 
 
 def new_link(visit: Visit, number: int) -> models.Link:
@@ -153,6 +155,7 @@ def revoke_join_link(visit: Visit, contest: int) -> None:
     with visit.database.writing() as connection:
         visit.contest_to_write(connection, contest)
         tokens.revoke(connection, Holder("joiner", contest))
+        contests.change(connection, contest, join_code="")
 
 
 def add_entrant(

@@ -1,4 +1,7 @@
-"""The standings of a ladder or a final. They are the same for every visitor."""
+"""The standings of a ladder or a final. They are the same for every visitor.
+
+That holds for the organiser too, whose screen may be the room's. Only `whole` gives more.
+"""
 
 from dataclasses import dataclass
 
@@ -16,7 +19,7 @@ from botbout.store.contests import Contest
 from botbout.store.entrants import Entrant
 from botbout.store.uploads import Player
 from botbout.support.text import listed
-from botbout.tournament.progress import read_progress
+from botbout.tournament.progress import progress_after, read_progress
 from botbout.tournament.results import Results
 
 
@@ -26,7 +29,6 @@ class LiveStandings:
 
     contest: Contest
     shown: models.Standings
-    rows: list[summaries.Standing]
     order: list[int]  # each row's place in `tally`, `names` and `rounds`
     names: list[str]
     tally: Tally
@@ -41,18 +43,55 @@ def current(visit: Visit, number: int, stage: models.RankedStage | None = None) 
     if stage == "ladder" or (stage is None and contest.final_id is None):
         key = number, "ladder", contest.state
         return kept_standings.get(key, contest.changes, lambda: _ladder(visit, contest))
+    return of_final(visit, contest)
+
+
+def whole(visit: Visit, number: int) -> LiveStandings:
+    """The final's, with what is held back."""
+    visit.need_organiser()
+    with visit.database.reading() as connection:
+        contest = visit.contest(connection, number)
+    return of_final(visit, contest.unheld)
+
+
+def of_final(visit: Visit, contest: Contest) -> LiveStandings:
+    """As far as `contest.held` allows."""
     if contest.final_id is None:
         raise NotFound("The final has not begun.")
-    return _kept_final(visit, contest)
+    store, held = Store(visit.database), contest.held
+    with visit.database.reading() as connection:
+        by_id = {each.id: each for each in entrants.of_contest(connection, contest.id)}
+    if not by_id.keys() >= set(contest.finalists):
+        raise NotFound("That final has just been taken away.")
+    field = [by_id[each] for each in contest.finalists]
+    kept_standings = visit.site.kept_standings
+    if held and held.by == "places":
+        full = of_final(visit, contest.unheld) if held.shown else None
+        key, version = (contest.final_id, "places"), (held, contest.is_played, contest.name, full)
+        return kept_standings.get(key, version, lambda: _last_places(contest, full))
+    so_far = contest.state == "final" and not held and store.count_matches(contest.final_id)
+    return kept_standings.get(
+        (contest.final_id, "final", held, contest.is_played),
+        (so_far, contest.name, field),
+        lambda: _final(store, contest, field),
+    )
+
+
+def reveal_of(contest: Contest) -> models.Reveal | None:
+    if contest.held is None:
+        return None
+    return models.Reveal(by=contest.held.by, ready=contest.is_played, shown=contest.held.shown)
 
 
 def replaced(visit: Visit, number: int) -> list[LiveStandings]:
     """Of the finished finals that were run again, newest first."""
     with visit.database.reading() as connection:
         contest = visit.contest(connection, number)
+    finished = contest._replace(state="finished", is_played=True, held=None)
     return [
-        _kept_final(visit, contest._replace(state="finished", final_id=final, finalists=finalists))
-        for final, finalists in reversed(contest.earlier_finals)
+        of_final(visit, finished._replace(final_id=final, finalists=finalists))
+        for final, finalists, held in reversed(contest.earlier_finals)
+        if not held
     ]
 
 
@@ -66,12 +105,22 @@ def seeded(connection: sa.Connection, contest: Contest, field: list[Player]) -> 
     return sorted(field, key=key_of.__getitem__, reverse=True)
 
 
+def ladder_ratings(
+    connection: sa.Connection, contest: Contest, *, without_latest: int = 0
+) -> dict[int, tuple[float, ...]]:
+    """By entrant, for those that had played before the latest so many matches."""
+    field, tally, keys = _rated(connection, contest, without_latest)
+    rated = zip(field, keys, tally.played, strict=True)
+    return {player.entrant: key for player, key, played in rated if played}
+
+
 def _rated(
-    connection: sa.Connection, contest: Contest
+    connection: sa.Connection, contest: Contest, without_latest: int = 0
 ) -> tuple[list[Player], Tally, list[tuple[float, ...]]]:
     field = uploads.active(connection, contest.id)
     tally = Tally(len(field), contest.terms.seats)
-    for played in contest_matches.ladder_results(connection, field, contest.terms.seats):
+    results = sorted(contest_matches.ladder_results(connection, field, contest.terms.seats))
+    for played in results[: -without_latest or None]:
         tally.add(played)
     # By rating, since bots have played different numbers of matches.
     return field, tally, [(round(rating.elo, 1),) for rating in fit_ratings(tally)]
@@ -83,7 +132,6 @@ def _ladder(visit: Visit, contest: Contest) -> LiveStandings:
     names = [player.name for player in field]
     by_bot = standings(tally, names, seed="ladder", sort_keys=keys) if field else {}
     by_bot = _unplayed_last(by_bot)
-    order, rows = list(by_bot), list(by_bot.values())
     shown = models.Standings(
         stage="ladder",
         state=contest.state,
@@ -92,23 +140,22 @@ def _ladder(visit: Visit, contest: Contest) -> LiveStandings:
         verdict=None,
         standings=[_shown(row, field[place].entrant) for place, row in by_bot.items()],
     )
-    return LiveStandings(contest, shown, rows, order, names, tally, [])
+    return LiveStandings(contest, shown, list(by_bot), names, tally, [])
 
 
-def _kept_final(visit: Visit, contest: Contest) -> LiveStandings:
-    assert contest.final_id
-    store = Store(visit.database)
-    with visit.database.reading() as connection:
-        by_id = {each.id: each for each in entrants.of_contest(connection, contest.id)}
-    if not by_id.keys() >= set(contest.finalists):
-        raise NotFound("That final has just been taken away.")
-    field = [by_id[each] for each in contest.finalists]
-    played = contest.state == "final" and store.count_matches(contest.final_id)
-    return visit.site.kept_standings.get(
-        (contest.final_id, "final", contest.state),
-        (played, contest.name, field),
-        lambda: _final(store, contest, field),
+def _last_places(contest: Contest, full: LiveStandings | None) -> LiveStandings:
+    assert contest.held
+    still_held = len(contest.finalists) - contest.held.shown
+    shown = models.Standings(
+        stage="final",
+        state=contest.state,
+        matches=0,
+        expected_matches=None,
+        verdict=None,
+        standings=[row for row in full.shown.standings if row.rank > still_held] if full else [],
+        reveal=reveal_of(contest),
     )
+    return LiveStandings(contest, shown, [], [], Tally(0, contest.terms.seats), [])
 
 
 def _final(store: Store, contest: Contest, field: list[Entrant]) -> LiveStandings:
@@ -118,7 +165,11 @@ def _final(store: Store, contest: Contest, field: list[Entrant]) -> LiveStanding
         for planned, entrant in zip(tournament.plan.bots, field, strict=True)
     ]
     plan = replace(tournament.plan, bots=renamed)
-    results = Results(read_progress(store, tournament._replace(plan=plan)))
+    tournament = tournament._replace(plan=plan)
+    if contest.held:
+        results = Results(progress_after(store, tournament, contest.held.last_match))
+    else:
+        results = Results(read_progress(store, tournament))
     by_bot = dict(zip(results.order, results.standings, strict=True))
     if not finished and not FORMATS[plan.format].is_bracket:  # there a bye is a place earned
         by_bot = _unplayed_last(by_bot)
@@ -130,16 +181,9 @@ def _final(store: Store, contest: Contest, field: list[Entrant]) -> LiveStanding
         expected_matches=results.tally.matches if finished else results.expected_matches,
         verdict=_verdict(results.verdict, rows) if finished else None,
         standings=rows,
+        reveal=reveal_of(contest),
     )
-    return LiveStandings(
-        contest,
-        shown,
-        list(by_bot.values()),
-        list(by_bot),
-        results.names,
-        results.tally,
-        results.rounds,
-    )
+    return LiveStandings(contest, shown, list(by_bot), results.names, results.tally, results.rounds)
 
 
 def _verdict(as_played: str, rows: list[models.Standing]) -> str:

@@ -2,13 +2,14 @@
 
 from botbout.contest import models
 from botbout.contest.access import Visit
-from botbout.store import contest_matches, contests, uploads
+from botbout.store import contest_matches, contests, tries, uploads
 
 
 def status(visit: Visit) -> models.Status:
     visit.need_organiser()
     with visit.database.reading() as connection:
         checks, practice = uploads.waiting(connection), contest_matches.waiting(connection)
+        practice += tries.waiting(connection)
         troubled = [contest for contest in contests.every(connection) if contest.problem]
     problems = [f"{contest.name}: {contest.problem}" for contest in troubled]
     cluster = None

@@ -10,6 +10,7 @@ _FLAG = r"--(?:runtime|game|rule|sandbox|main|[a-z]+-m[bs])\b"
 _SENTENCE = r"(?:(?![.!?] ).)*"
 _INSTALL = re.compile(rf"Install it(?: \(|, or ){_SENTENCE}\.?")
 _ASK = "Ask the organiser to install it, or write the bot without it."
+_BEFORE_THE_ERROR = re.compile(r"^it ended with .*?, after an error(?: in .*?, line \d+)?: ")
 _REWRITES = (
     (rf" \({_FLAG}\)", ""),
     (r"--memory-mb", "the memory limit"),
@@ -28,6 +29,12 @@ def for_entrants(advice: str) -> str:
     for pattern, replacement in _REWRITES:
         ours = re.sub(pattern, replacement, ours)
     return ours + newline + rest
+
+
+def cause_first(message: str) -> str:
+    """Of a crash, the error itself: how the process ended means nothing to a beginner."""
+    cause = _BEFORE_THE_ERROR.sub("", message)
+    return cause[:1].upper() + cause[1:]
 
 
 def step_for_entrants(step: Step) -> Step:

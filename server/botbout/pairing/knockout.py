@@ -120,14 +120,17 @@ class Knockout(Schedule):
         return reached
 
     def _name(self, index: int) -> str:
-        left = 2 ** (self._depth - index)
-        names = {1: "Winner", 2: "Final", 4: "Semi-finals", 8: "Quarter-finals"}
-        return names.get(left, f"Round of {left}")
+        return round_name(2 ** (self._depth - index))
 
     def _describe(self, series: Series) -> Tie:
         winner, reason = self._verdict(series) or (None, None)
         points = tuple(series.points)
         return Tie(series.bots, tuple(series.matches), points, winner, reason)
+
+
+def round_name(lines: int) -> str:
+    names = {1: "Winner", 2: "Final", 4: "Semi-finals", 8: "Quarter-finals"}
+    return names.get(lines, f"Round of {lines}")
 
 
 def _seeded_lines(depth: int) -> list[int]:

@@ -12,16 +12,35 @@ from botbout.store.site_tables import Moment, contests
 from botbout.store.tables import tournaments
 
 State = Literal["open", "frozen", "final", "finished"]
+Stage = Literal["ladder", "practice", "final"]
+RevealedBy = Literal["rounds", "places"]
 
 _CONTESTS = sa.select(contests, tournaments.c.finished).outerjoin(tournaments)
 _CONTESTS = _CONTESTS.where(~contests.c.deleted)
 
 
+class Held(NamedTuple):
+    """How much is shown of a final whose results are held back."""
+
+    by: RevealedBy
+    shown: int = 0  # rounds from the first, or places from the last
+    last_match: int = 0  # of those rounds
+
+
 class Final(NamedTuple):
-    """A contest's hold on a tournament."""
+    """A contest's claim on a tournament."""
 
     tournament: int
     finalists: list[int]  # entrants' ids, in the plan's order
+    held: Held | None = None
+
+
+class Projected(NamedTuple):
+    """The match that is on the projector."""
+
+    stage: Stage
+    match: int
+    showing: int  # differs each time that it is put there
 
 
 class Contest(NamedTuple):
@@ -35,25 +54,34 @@ class Contest(NamedTuple):
     format: str
     repeats: int
     deadline: datetime | None
-    state: State
+    state: State  # it stays "final" for as long as any result is held back
     final_id: int | None
     finalists: list[int]
     problem: str
     changes: int
     hidden: bool
     earlier_finals: list[Final]  # finished ones that a later one replaced, oldest first
+    is_played: bool  # the final's last match is over
+    held: Held | None
+    projected: Projected | None
+    join_code: str
 
     @property
     def final(self) -> Final | None:
-        return Final(self.final_id, self.finalists) if self.final_id else None
+        return Final(self.final_id, self.finalists, self.held) if self.final_id else None
+
+    @property
+    def unheld(self) -> "Contest":
+        """As it would be if nothing were held back."""
+        return self._replace(held=None, state="finished" if self.is_played else self.state)
 
 
 def add(
     connection: sa.Connection, terms: Terms, public_rules: dict[str, Any], **columns: object
 ) -> int:
     insert = contests.insert().values(
-        terms=msgspec.json.encode(msgspec.structs.replace(terms, seed="")).decode(),
-        public_rules=msgspec.json.encode(public_rules).decode(),
+        terms=_as_json(msgspec.structs.replace(terms, seed="")),
+        public_rules=_as_json(public_rules),
         frozen=False,
         finalists="[]",
         problem="",
@@ -72,23 +100,37 @@ def change(connection: sa.Connection, contest: int, **columns: object) -> None:
 
 
 def add_final(
-    connection: sa.Connection, contest: Contest, plan: Plan, finalists: list[int]
+    connection: sa.Connection, contest: Contest, plan: Plan, finalists: list[int], held: Held | None
 ) -> None:
-    """An ordinary tournament, stored in the same transaction as the contest's hold on it."""
-    text = msgspec.json.encode(plan).decode()
+    """An ordinary tournament, stored in the same transaction as the contest's claim on it."""
+    text = _as_json(plan)
     insert = tournaments.insert().values(created_at=datetime.now(UTC), plan=text, finished=False)
     final = connection.execute(insert.returning(tournaments.c.id)).scalar_one()
-    replaced = [contest.final] if contest.final and contest.state == "finished" else []
-    _hold(connection, contest.id, Final(final, finalists), contest.earlier_finals + replaced)
+    replaced = [contest.final] if contest.final and contest.is_played else []
+    _claim(connection, contest.id, Final(final, finalists, held), contest.earlier_finals + replaced)
 
 
 def drop_final(connection: sa.Connection, contest: Contest) -> None:
     """The one that it replaced counts again, if there is one."""
     earlier = contest.earlier_finals
-    _hold(connection, contest.id, earlier[-1] if earlier else None, earlier[:-1])
+    _claim(connection, contest.id, earlier[-1] if earlier else None, earlier[:-1])
 
 
-def _hold(
+def reveal(connection: sa.Connection, contest: int, held: Held | None) -> None:
+    """A match on the projector would hide the news."""
+    change(connection, contest, held=_as_json(held), projected=_as_json(None))
+
+
+def project(connection: sa.Connection, contest: int, match: Projected | None) -> None:
+    change(connection, contest, projected=_as_json(match))
+
+
+def with_join_code(connection: sa.Connection, code: str) -> int | None:
+    query = sa.select(contests.c.id).where(contests.c.join_code == code, ~contests.c.deleted)
+    return connection.scalar(query) if code.isascii() and code.isalnum() else None
+
+
+def _claim(
     connection: sa.Connection, contest: int, final: Final | None, earlier: list[Final]
 ) -> None:
     change(
@@ -96,10 +138,16 @@ def _hold(
         contest,
         frozen=True,
         final_id=final and final.tournament,
-        finalists=msgspec.json.encode(final.finalists if final else []).decode(),
-        earlier_finals=msgspec.json.encode(earlier).decode(),
+        finalists=_as_json(final.finalists if final else []),
+        earlier_finals=_as_json(earlier),
+        held=_as_json(final and final.held),
+        projected=_as_json(None),
         problem="",
     )
+
+
+def _as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def final_plan(connection: sa.Connection, tournament: int) -> tuple[Plan, datetime]:
@@ -121,8 +169,9 @@ def every(connection: sa.Connection) -> list[Contest]:
 
 def _contest(row: Any) -> Contest:
     state: State = "open"
+    held = msgspec.json.decode(row.held, type=Held | None)
     if row.final_id is not None:
-        state = "finished" if row.finished else "final"
+        state = "finished" if row.finished and not held else "final"
     elif row.frozen or (row.deadline and row.deadline <= datetime.now(UTC)):
         state = "frozen"
     return Contest(
@@ -141,4 +190,8 @@ def _contest(row: Any) -> Contest:
         row.changes,
         row.hidden,
         msgspec.json.decode(row.earlier_finals, type=list[Final]),
+        bool(row.finished),
+        held,
+        msgspec.json.decode(row.projected, type=Projected | None),
+        row.join_code,
     )

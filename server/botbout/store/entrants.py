@@ -75,6 +75,11 @@ def change(connection: sa.Connection, entrant: int, **columns: object) -> None:
         connection.execute(entrants.update().where(entrants.c.id == entrant).values(**columns))
 
 
+def hold(connection: sa.Connection, entrant: int) -> None:
+    """Makes the writers of one entrant's drafts take turns, and tells no live page."""
+    change(connection, entrant, house=entrants.c.house)
+
+
 def remove(connection: sa.Connection, entrant: int) -> None:
     """Empties the row, which others' matches still refer to."""
     update = entrants.update().where(entrants.c.id == entrant)

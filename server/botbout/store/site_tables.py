@@ -56,6 +56,10 @@ contests = Table(
     # The row stays, emptied. SQLite would give its id to the next, which a job may still hold.
     Column("deleted", Boolean, nullable=False, server_default=false()),
     Column("earlier_finals", Text, nullable=False, server_default="[]"),  # Finals, as JSON
+    Column("held", Text, nullable=False, server_default="null"),  # Held, as JSON
+    Column("projected", Text, nullable=False, server_default="null"),  # Projected, as JSON
+    # Not a hash, since the projector shows it. It is emptied when that ends.
+    Column("join_code", Text, nullable=False, server_default=""),
 )
 
 entrants = Table(
@@ -128,4 +132,36 @@ bout_seats = Table(
     Column("difference", Double),
     Column("forfeited", Boolean),
     Index("bout_seats_upload", "upload_id"),
+)
+
+# A page or a job may hold the id of a deleted draft or try, so SQLite must not give it out again.
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("entrant_id", ForeignKey("entrants.id"), nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("filename", Text, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("saved_at", Moment, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+    Index("drafts_entrant", "entrant_id"),
+    sqlite_autoincrement=True,
+)
+
+tries = Table(
+    "tries",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("entrant_id", ForeignKey("entrants.id"), nullable=False),
+    Column("opponent_id", ForeignKey("uploads.id")),  # null if the draft plays itself
+    Column("filename", Text, nullable=False),
+    Column("queued", Boolean, nullable=False),
+    Column("problem", Text, nullable=False),  # why the draft was rejected
+    Column("report", Text),  # as in `matches`
+    Column("detail", LargeBinary),
+    Column("data", LargeBinary, nullable=False),  # the draft as it was, until it has played
+    Index("tries_entrant", "entrant_id"),
+    Index("tries_queued", "queued"),
+    sqlite_autoincrement=True,
 )

@@ -1,6 +1,8 @@
 """How far a tournament has come. It is worked out from the plan and the stored matches alone."""
 
+import math
 from collections.abc import Iterator
+from itertools import takewhile
 
 from botbout.errors import InputError
 from botbout.model.plan import SCHEDULE_VERSION, Plan
@@ -38,7 +40,9 @@ def schedule_for(plan: Plan) -> Schedule:
 class Progress:
     """A tournament's schedule, run again from its start, beside the tally of its results."""
 
-    def __init__(self, store: Store, tournament: StoredTournament) -> None:
+    def __init__(
+        self, store: Store, tournament: StoredTournament, last_match: float = math.inf
+    ) -> None:
         self.store, self.tournament = store, tournament
         self.schedule = schedule_for(tournament.plan)
         self.tally = Tally(
@@ -47,7 +51,7 @@ class Progress:
         self.scheduled = self.reused = 0
         self.unsound = 0  # of the matches that an update might have reused
         self.unusable: list[int] = []  # stored, but damaged or not what the schedule has there
-        self._stored = store.rows(tournament.id)
+        self._stored = takewhile(lambda row: row.number <= last_match, store.rows(tournament.id))
         self._next_stored = next(self._stored, None)
 
     @property
@@ -108,6 +112,18 @@ def read_progress(store: Store, tournament: StoredTournament) -> Progress:
     progress, lost = trace_progress(store, tournament)
     if lost:
         raise LostMatches(tournament.id, lost)
+    return progress
+
+
+def progress_after(store: Store, tournament: StoredTournament, last_match: int) -> Progress:
+    """As it stood after that match. A bracket shows who meets next; a Swiss bye is not yet won."""
+    progress = Progress(store, tournament._replace(finished=False), last_match)
+    while progress.has_more_stored or progress.schedule.is_bracket:
+        stage = progress.next_stage()
+        if stage is None or next(progress.unplayed(stage), None):
+            break
+    if progress.unusable:
+        raise LostMatches(tournament.id, progress.unusable)
     return progress
 
 

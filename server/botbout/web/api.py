@@ -16,21 +16,28 @@ from botbout.contest import (
     matches,
     models,
     people,
+    reveals,
+    room,
     standings,
     status,
 )
-from botbout.contest.access import LARGEST_ID
-from botbout.contest.options import MIB
+from botbout.contest.access import Visit
+from botbout.contest.options import LARGEST_ID, MIB
 from botbout.contest.roster import read_roster
 from botbout.web.downloads import attachment, csv_bytes, download
 from botbout.web.live import EventStream, Topic
-from botbout.web.parameters import Before, Id, OnlyEntrant, Visitor
+from botbout.web.parameters import Before, Id, OnlyEntrant, Visitor, Whole
 
-router = APIRouter(
-    prefix="/api",
-    dependencies=[Depends(HTTPBearer(auto_error=False))],  # for OpenAPI; the gate reads the token
-    responses={"4XX": {"model": models.Problem, "description": "Why it was refused."}},
-)
+
+def new_api_router() -> APIRouter:
+    return APIRouter(
+        prefix="/api",
+        dependencies=[Depends(HTTPBearer(auto_error=False))],  # for OpenAPI; the gate reads it
+        responses={"4XX": {"model": models.Problem, "description": "Why it was refused."}},
+    )
+
+
+router = new_api_router()
 
 
 @router.get("/me")
@@ -82,6 +89,26 @@ def start_final(visit: Visitor, contest: Id, new: models.NewFinal | None = None)
 def stop_final(visit: Visitor, contest: Id) -> None:
     """The final that it replaced counts again. If there is none, entries stay frozen."""
     contests.stop_final(visit, contest)
+
+
+@router.post("/contests/{contest}/reveal")
+def reveal_final(
+    visit: Visitor, contest: Id, new: models.NewReveal | None = None
+) -> models.Contest:
+    reveals.reveal(visit, contest, new or models.NewReveal())
+    return contests.get(visit, contest)
+
+
+@router.get("/contests/{contest}/projector")
+def get_projector(visit: Visitor, contest: Id) -> models.Projector:
+    return room.get(visit, contest)
+
+
+@router.patch("/contests/{contest}/projector")
+def change_projector(
+    visit: Visitor, contest: Id, change: models.ProjectorChange
+) -> models.Projector:
+    return room.change(visit, contest, change)
 
 
 @router.get("/contests/{contest}/starter", response_class=Response)
@@ -153,22 +180,26 @@ def download_entries(visit: Visitor, contest: Id) -> Response:
 
 @router.get("/contests/{contest}/standings")
 def get_standings(
-    visit: Visitor, contest: Id, stage: models.RankedStage | None = None
+    visit: Visitor, contest: Id, stage: models.RankedStage | None = None, whole: Whole = False
 ) -> models.Standings:
     """By default the final's once it has begun, and the ladder's until then."""
-    return standings.current(visit, contest, stage).shown
+    live = standings.whole(visit, contest) if whole else standings.current(visit, contest, stage)
+    return live.shown
 
 
 @router.get("/contests/{contest}/standings.csv", response_class=Response)
 def download_standings(
-    visit: Visitor, contest: Id, stage: models.RankedStage | None = None
+    visit: Visitor, contest: Id, stage: models.RankedStage | None = None, whole: Whole = False
 ) -> Response:
-    shown = standings.current(visit, contest, stage).shown
+    shown = get_standings(visit, contest, stage, whole)
     columns = list(models.Standing.model_fields)
     rows = [row.model_dump(exclude_none=True) for row in shown.standings]
     columns = [name for name in columns if not rows or name in rows[0]]
     name, result = f"contest-{contest}-{shown.stage}", str(shown.stage)
-    if shown.stage == "final" and shown.state != "finished":
+    if shown.reveal:
+        name += "-partly-revealed"
+        result = f"held back: only {shown.reveal.shown} of the {shown.reveal.by} revealed"
+    elif shown.stage == "final" and shown.state != "finished":
         name += "-unfinished"
         result = f"unfinished: {shown.matches} of {shown.expected_matches} matches played"
     cells = ([*(row[column] for column in columns), result] for row in rows)
@@ -203,7 +234,7 @@ def get_match(visit: Visitor, contest: Id, stage: models.Stage, match: Id) -> mo
 
 @router.get("/contests/{contest}/{stage}/matches/{match}/replay")
 def get_replay(visit: Visitor, contest: Id, stage: models.Stage, match: Id) -> models.Replay:
-    return matches.replay(visit, contest, stage, match)
+    return matches.replay(matches.recording(visit, contest, stage, match))
 
 
 @router.get("/entrants/{entrant}")
@@ -258,5 +289,5 @@ def download_source(visit: Visitor, upload: Id) -> Response:
     return download(*entries.source(visit, upload))
 
 
-def _as_json(live: standings.LiveStandings) -> str:
-    return live.shown.model_dump_json()
+def _as_json(visit: Visit, topic: Topic) -> str:
+    return standings.current(visit, topic.contest, topic.stage).shown.model_dump_json()

@@ -10,18 +10,26 @@ from starlette.staticfiles import StaticFiles
 from botbout import report
 from botbout.contest import status
 from botbout.contest.access import Site
-from botbout.web import api, refusals, rendering
+from botbout.web import api, draft_api, refusals, rendering
 from botbout.web.gate import Gate
 from botbout.web.live import Broadcaster
-from botbout.web.pages import accounts, entering, handouts, inviting, organising, watching
+from botbout.web.pages import (
+    accounts,
+    editing,
+    entering,
+    handouts,
+    inviting,
+    organising,
+    projecting,
+    watching,
+)
 from botbout.web.pages.once import Answers
 from botbout.web.parameters import Visitor
 from botbout.web.recent import Recent
 from botbout.web.statuses import HttpRefusal
 
-ROUTERS = tuple(
-    each.router for each in (api, accounts, organising, inviting, handouts, entering, watching)
-)
+_PAGES = (accounts, organising, inviting, handouts, entering, editing, projecting, watching)
+ROUTERS = tuple(each.router for each in (api, draft_api, *_PAGES))
 
 
 def make_app(site: Site, broadcaster: Broadcaster) -> FastAPI:

@@ -17,6 +17,7 @@ from botbout.contest.options import MOST_WRITES_AT_ONCE
 from botbout.contest.refusals import Forbidden, NotSignedIn, Refusal, TooLarge, TooMany
 from botbout.errors import HostError
 from botbout.web import refusals
+from botbout.web.rendering import is_form_token
 from botbout.web.statuses import HttpRefusal
 
 COOKIE = "botbout_session"
@@ -74,9 +75,11 @@ class Gate:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         session = scheme.lower() != "bearer"
         if session:
-            # The API has no forms to hold a token against forgery, so a cookie may only read it.
-            unsafe = _is_write(request) and _is_api(request)
-            token = "" if unsafe else request.cookies.get(COOKIE, "")
+            token = request.cookies.get(COOKIE, "")
+            # Against forgery, a cookie writes to the API only beside the token of a page's forms.
+            is_signed = is_form_token(request.headers.get("x-form-token", ""), token)
+            if _is_write(request) and _is_api(request) and not is_signed:
+                token = ""
         holder = None
         if token := token.strip():
             holder = await trio.to_thread.run_sync(

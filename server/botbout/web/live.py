@@ -9,13 +9,11 @@ import trio
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from botbout.contest import standings
 from botbout.contest.access import Site, Visit
 from botbout.contest.models import RankedStage
 from botbout.contest.options import MOST_STRANGERS_STREAMS, MOST_STREAMS
 from botbout.contest.refusals import Refusal, TooMany
-from botbout.contest.standings import LiveStandings
-from botbout.store.tokens import ORGANISER
+from botbout.store.tokens import Holder
 from botbout.support.notices import notify
 
 _POLL_SECONDS = 1
@@ -25,11 +23,11 @@ _ALIVE = b"event: alive\ndata:\n\n"  # a page's script can't hear a comment
 
 
 class Topic(NamedTuple):
-    """Standings to watch, and how to draw them."""
+    """Something of a contest to watch, and how to draw it."""
 
     contest: int
     stage: RankedStage | None
-    draw: Callable[[LiveStandings], str]
+    draw: Callable[[Visit, "Topic"], str]  # is given a spectator, and never the watcher
 
 
 class _Feed:
@@ -45,7 +43,7 @@ class Broadcaster:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._feeds: dict[tuple[Topic, bool], _Feed] = {}  # a hidden contest's insiders apart
+        self._feeds: dict[tuple[Topic, Holder | None], _Feed] = {}  # by spectator
         self._streams: Counter[object] = Counter()
         self._new_feed = trio.Event()
 
@@ -70,16 +68,15 @@ class Broadcaster:
             with trio.move_on_after(_POLL_SECONDS):
                 await self._new_feed.wait()
 
-    def _event(self, topic: Topic, for_insiders: bool) -> bytes:
-        visit = Visit(self._site, ORGANISER if for_insiders else None)
-        text = topic.draw(standings.current(visit, topic.contest, topic.stage))
+    def _event(self, topic: Topic, spectator: Holder | None) -> bytes:
+        text = topic.draw(Visit(self._site, spectator), topic)
         lines = "".join(f"data: {line}\n" for line in text.splitlines())
         return f"event: standings\n{lines}\n".encode()
 
     async def serve(
         self, visit: Visit, topic: Topic, heartbeat: bytes, receive: Receive, send: Send
     ) -> None:
-        key = topic, await trio.to_thread.run_sync(visit.is_insider, topic.contest)
+        key = topic, (await trio.to_thread.run_sync(visit.as_spectator, topic.contest)).holder
         # Strangers share one allowance, since a whole room may come from one address.
         watcher = visit.holder if visit.is_person else None
         limit = MOST_STREAMS if watcher else MOST_STRANGERS_STREAMS

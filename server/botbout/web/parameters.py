@@ -4,7 +4,8 @@ from typing import Annotated
 
 from fastapi import Depends, Path, Query, Request
 
-from botbout.contest.access import LARGEST_ID, Visit
+from botbout.contest.access import Visit
+from botbout.contest.options import LARGEST_ID
 
 
 async def _visit(request: Request) -> Visit:
@@ -17,3 +18,4 @@ Id = Annotated[int, Path(ge=1, le=LARGEST_ID)]
 Before = Annotated[int, Query(ge=1, le=LARGEST_ID, description="Only matches with a lower id.")]
 OnlyEntrant = Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="Only its matches.")]
 OptionalId = Annotated[int | None, Query(ge=1, le=LARGEST_ID)]
+Whole = Annotated[bool, Query(description="For the organiser: the final, with what is held back.")]

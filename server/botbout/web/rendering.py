@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import secrets
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,11 @@ def form_token(session: str) -> str:
     return hmac.new(session.encode(), b"form", hashlib.sha256).hexdigest()
 
 
+def is_form_token(given: str, session: str) -> bool:
+    expected = form_token(session).encode()
+    return bool(session) and hmac.compare_digest(given.encode(errors="replace"), expected)
+
+
 def render(
     request: Request, template: str, *, refusal: Refusal | None = None, **values: Any
 ) -> HTMLResponse:
@@ -61,7 +67,13 @@ def render(
 @lru_cache(maxsize=16)
 def render_standings(live: LiveStandings) -> Markup:
     """The part of a page that changes live. It is the same for every visitor."""
-    links = {row.bot: f"/entrants/{row.entrant}" for row in live.shown.standings}
-    return Markup(
-        _environment.get_template("live_standings.html").render(live=live, bot_link=links.get)
-    )
+    return render_part("live_standings.html", live=live, bot_link=links_to_entrants(live))
+
+
+def render_part(template: str, **values: Any) -> Markup:
+    """It is given no visitor."""
+    return Markup(_environment.get_template(template).render(**values))
+
+
+def links_to_entrants(live: LiveStandings) -> Callable[[str], str | None]:
+    return {row.bot: f"/entrants/{row.entrant}" for row in live.shown.standings}.get

@@ -1,4 +1,4 @@
-"""Decides what runs next: checks and practice first, in turn among entrants, then the rest."""
+"""Decides what runs next: first what entrants wait for, in turn among them, then the rest."""
 
 import traceback
 from collections import Counter, defaultdict
@@ -13,7 +13,7 @@ import trio
 from botbout.contest.engine.jobs import Jobs
 from botbout.contest.engine.ladder import Ladder, Table
 from botbout.errors import BotboutError, HostError, main_cause
-from botbout.store import contest_matches, contests, uploads
+from botbout.store import contest_matches, contests, tries, uploads
 from botbout.store.contests import Contest
 from botbout.store.uploads import Waiting
 from botbout.support.notices import notify
@@ -35,6 +35,11 @@ class Dispatcher:
 
     def __init__(self, jobs: Jobs) -> None:
         self._jobs = jobs
+        self._urgent: dict[str, Callable[[Contest, int], Awaitable[None]]] = {
+            "check": jobs.check,
+            "practice match": jobs.practise,
+            "try": jobs.try_draft,
+        }
         self._wake = trio.Event()
         self._running: Counter[Key] = Counter()
         self._ended: list[Key] = []
@@ -67,7 +72,7 @@ class Dispatcher:
             for key in [key for key in failures if key.kind == "final"]:
                 if key.id != contest.final_id:  # it was stopped, and will never succeed
                     del failures[key]
-            if contest.state == "final" and contest.final_id:
+            if contest.final_id and not contest.is_played:
                 key = Key("final", contest.final_id)
                 if not self._running[key] and self._may_try(key):
                     self._start(key, contest, partial(self._play_final, contest, contest.final_id))
@@ -85,9 +90,8 @@ class Dispatcher:
             key, entrant = Key(kind, waiting.id), Key("entrant", waiting.entrant)
             # Its contest may have been deleted between the two reads.
             if waiting.contest in every and not self._running[entrant] and self._may_try(key):
-                job = self._jobs.check if kind == "check" else self._jobs.practise
                 contest = every[waiting.contest]
-                self._start(key, contest, partial(job, contest, waiting.id), entrant)
+                self._start(key, contest, partial(self._urgent[kind], contest, waiting.id), entrant)
 
     async def _start_ladder(self, contest: Contest) -> None:
         key, jobs = Key("ladder", contest.id), self._jobs
@@ -184,4 +188,5 @@ class Dispatcher:
 def _read_work(connection: sa.Connection) -> tuple[list[tuple[str, Waiting]], list[Contest]]:
     urgent = [("check", each) for each in uploads.waiting(connection)]
     urgent += [("practice match", each) for each in contest_matches.waiting(connection)]
+    urgent += [("try", each) for each in tries.waiting(connection)]
     return urgent, contests.every(connection)

@@ -1,5 +1,6 @@
-"""The four kinds of work: a check, a practice match, a ladder match and a final."""
+"""The kinds of work: a check, a try, a practice match, a ladder match and a final."""
 
+import secrets
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -11,6 +12,7 @@ import trio
 from msgspec.structs import replace
 
 from botbout.bots import BotError, Bundle, Room, pack_upload
+from botbout.commands.admission import check_mix
 from botbout.commands.check import BUILDS, check_bot
 from botbout.contest.engine.unpacked import UnpackedBots
 from botbout.contest.game_files import located
@@ -22,7 +24,7 @@ from botbout.model.seeds import new_seed
 from botbout.model.terms import Terms
 from botbout.runners import Runner
 from botbout.runners.machine import Machine
-from botbout.store import Store, contest_matches, contests, uploads
+from botbout.store import Store, contest_matches, contests, tries, uploads
 from botbout.store.contests import Contest
 from botbout.store.uploads import Player
 from botbout.tournament.playing import OnProgress, play_tournament
@@ -67,13 +69,16 @@ class Jobs:
 
     async def write(
         self,
-        contest: int,
+        contest: int | None,
         statement: Callable[[sa.Connection], None] | None = None,
         **columns: object,
     ) -> None:
+        """Leave the contest out if none of its standings or pages can change."""
+
         def run() -> None:
             with self.store.database.writing() as connection:
-                contests.change(connection, contest, **columns)
+                if contest:
+                    contests.change(connection, contest, **columns)
                 if statement:
                     statement(connection)
 
@@ -95,7 +100,8 @@ class Jobs:
         terms = self._open_terms(contest)
         with self._unpacked.using([packed.digest] if isinstance(packed, Bundle) else []):
             await note("building")
-            if isinstance(packed, Bundle) and not await self._build(packed, terms, upload):
+            is_overtaken = partial(uploads.has_successor, upload=upload)
+            if isinstance(packed, Bundle) and not await self._build(packed, terms, is_overtaken):
                 check = CheckResult(filename, terms.game_name, False, [_GAVE_WAY])
             else:
                 await note("playing")
@@ -110,6 +116,14 @@ class Jobs:
             partial(uploads.finish, upload=upload, passed=check.ok, digest=digest, steps=steps),
         )
         await self._unpacked.tidy(keep=await self.read(_active_digests))
+
+    async def try_draft(self, contest: Contest, number: int) -> None:
+        if order := await self.read(partial(tries.order, number=number)):
+            try:
+                await self._play_draft(contest, order, number)
+            except BotError as error:
+                await self.write(None, partial(tries.reject, number=number, problem=str(error)))
+            await self._unpacked.tidy(keep=await self.read(_active_digests))
 
     async def practise(self, contest: Contest, match_id: int) -> None:
         table = await self.read(partial(contest_matches.table, match_id=match_id))
@@ -138,12 +152,35 @@ class Jobs:
                 with self._unpacked.using([each.bot.digest for each in tournament.plan.bots]):
                     await play_tournament(self.store, tournament, self.bulk, self._on_progress)
 
-    async def _build(self, bundle: Bundle, terms: Terms, upload: int) -> bool:
+    async def _play_draft(self, contest: Contest, order: tries.Order, number: int) -> None:
+        """Raises BotError if the draft is rejected."""
+
+        def is_overtaken(connection: sa.Connection) -> bool:
+            waiting = uploads.waiting(connection) + tries.waiting(connection)
+            return sum(each.entrant == order.entrant for each in waiting) > 1
+
+        bundle = await trio.to_thread.run_sync(pack_upload, order.filename, order.data, self._room)
+        terms = self._open_terms(contest)
+        check_mix(bundle, terms)
+        own = Player(order.entrant, 0, 0, order.name, bundle.digest, house=False)
+        table = [order.opponent or own] * terms.seats
+        table[secrets.randbelow(terms.seats)] = own
+        with self._unpacked.using([bundle.digest]):
+            if not await self._build(bundle, terms, is_overtaken):
+                raise BotError(_GAVE_WAY.message)
+            await self.machine.admit(bundle, terms)
+            result = await self._play(self.local, contest, table)
+        seated = [each.entrant for each in table]
+        await self.write(None, partial(tries.finish, number=number, table=seated, result=result))
+
+    async def _build(
+        self, bundle: Bundle, terms: Terms, is_overtaken: Callable[[sa.Connection], bool]
+    ) -> bool:
         """False if it gave way. The builder remembers its answer, which the check then reports."""
 
         async def give_way() -> None:
             await trio.sleep(_BUILD_PATIENCE_SECONDS)
-            while not await self.read(partial(uploads.has_successor, upload=upload)):  # noqa: ASYNC110
+            while not await self.read(is_overtaken):  # noqa: ASYNC110
                 await trio.sleep(_POLL_SECONDS)
             nursery.cancel_scope.cancel()
 

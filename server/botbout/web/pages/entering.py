@@ -5,8 +5,9 @@ from functools import partial
 from fastapi import Request
 from starlette.responses import Response
 
-from botbout.contest import contests, entries, matches, models, people, standings
+from botbout.contest import contests, drafts, entries, matches, models, people, standings
 from botbout.contest.access import Visit
+from botbout.contest.error_lines import line_of_error
 from botbout.contest.refusals import Refusal
 from botbout.web.pages.forms import Form, attempt, new_router, see
 from botbout.web.pages.handouts import still_shown
@@ -73,7 +74,9 @@ def upload_page(request: Request, visit: Visitor, upload: Id) -> Response:
     found = entries.get(visit, upload)
     entrant = people.get(visit, found.entrant)
     contest = contests.get(visit, entrant.contest)
-    return render(request, "upload.html", contest=contest, entrant=entrant, upload=found)
+    failed = [step for step in found.steps if step.status == "failed"]
+    line = line_of_error(found.filename, [step.message for step in failed])
+    return render(request, "upload.html", contest=contest, entrant=entrant, upload=found, line=line)
 
 
 def _page(request: Request, visit: Visit, number: int, refusal: Refusal | None = None) -> Response:
@@ -97,6 +100,8 @@ def _page(request: Request, visit: Visit, number: int, refusal: Refusal | None =
         handouts=still_shown(request, contest.id),
         matches=recent(stage),
         uploads=entries.versions(visit, number) if own else [],
+        drafts=drafts.of_entrant(visit, number) if own else [],
+        may_be_text=drafts.may_be_text,
         practice=recent("practice") if own else [],
         opponents=[each for each in field if each.house and each.active_version],
     )

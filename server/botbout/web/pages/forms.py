@@ -1,6 +1,5 @@
 """Reads forms, and shows a form's page again when it is refused."""
 
-import hmac
 from collections.abc import AsyncIterator, Callable
 from typing import Annotated
 
@@ -13,7 +12,7 @@ from botbout.contest.refusals import Forbidden, Refusal
 from botbout.errors import InputError
 from botbout.web.pages.once import FORM_LIMITS, PageRoute
 from botbout.web.refusals import refusal_for
-from botbout.web.rendering import form_token
+from botbout.web.rendering import is_form_token
 from botbout.web.statuses import status_of
 
 
@@ -48,10 +47,7 @@ OpenForm = Annotated[Typed, Depends(_open_form)]
 
 async def _signed_form(request: Request, typed: OpenForm) -> Typed:
     request.state.visit.need_person()
-    expected = form_token(request.state.session)
-    if not request.state.session or not hmac.compare_digest(
-        typed["csrf"].encode(errors="replace"), expected.encode()
-    ):
+    if not is_form_token(typed["csrf"], request.state.session):
         raise Forbidden("That form is out of date. Open its page again, and send it from there.")
     return typed
 

@@ -7,7 +7,7 @@ from functools import partial
 from fastapi import Request
 from starlette.responses import Response
 
-from botbout.contest import contests, entries, games, models, people, status
+from botbout.contest import contests, entries, games, models, people, reveals, room, status
 from botbout.contest.access import Visit
 from botbout.contest.refusals import Refusal
 from botbout.games.registry import BUILT_IN, DEFAULT_GAME
@@ -66,11 +66,13 @@ def delete_contest(visit: Visitor, contest: Id, _form: Form) -> Response:
 @router.post("/contests/{contest}/final")
 def start_final(request: Request, visit: Visitor, contest: Id, form: Form) -> Response:
     def start() -> Response:
-        new = models.NewFinal(
-            house_bots=bool(form["house_bots"]), wait_for_checks=not form["without_waiting"]
-        )
+        given = {
+            "house_bots": bool(form["house_bots"]),
+            "wait_for_checks": not form["without_waiting"],
+        }
+        new = models.NewFinal.model_validate(given | form.filled("reveal"))
         contests.start_final(visit, contest, new)
-        return see(f"/contests/{contest}")
+        return see(f"/contests/{contest}/manage#room" if new.reveal else f"/contests/{contest}")
 
     return from_manage_page(request, contest, start)
 
@@ -169,4 +171,6 @@ def _manage(
         linked=linked,
         handouts=still_shown(request, number),
         samples=games.sample_names(visit, number),
+        programme=reveals.programme(visit, number),
+        projector=room.get(visit, number),
     )

@@ -4,13 +4,13 @@ from fastapi import Request
 from starlette.responses import Response
 
 from botbout.contest import contests, games, matches, models, people, standings
-from botbout.contest.access import LARGEST_ID
-from botbout.model.records import Limits
-from botbout.report import match_data
+from botbout.contest.access import Visit
+from botbout.contest.options import LARGEST_ID
 from botbout.web.live import EventStream, Topic
 from botbout.web.pages.forms import new_router
-from botbout.web.parameters import Before, Id, OnlyEntrant, Visitor
+from botbout.web.parameters import Before, Id, OnlyEntrant, Visitor, Whole
 from botbout.web.rendering import render, render_standings
+from botbout.web.viewing import viewer_data
 
 router = new_router()
 
@@ -24,34 +24,36 @@ def home(request: Request, visit: Visitor) -> Response:
 
 @router.get("/contests/{contest}")
 def standings_page(
-    request: Request, visit: Visitor, contest: Id, stage: models.RankedStage | None = None
+    request: Request,
+    visit: Visitor,
+    contest: Id,
+    stage: models.RankedStage | None = None,
+    whole: Whole = False,
 ) -> Response:
-    live = standings.current(visit, contest, stage)
+    live = standings.whole(visit, contest) if whole else standings.current(visit, contest, stage)
+    last_shown = live.contest.held.last_match if live.contest.held else LARGEST_ID
     leaders = live.order[:_MOST_IN_A_HEAT_MAP] if live.shown.verdict else []
     return render(
         request,
         "standings_page.html",
         contest=contests.get(visit, contest),
         stage=stage,
+        whole=whole,
         live=live,
         table=render_standings(live),
         replaced=standings.replaced(visit, contest) if live.shown.stage == "final" else [],
         leaders=[live.names[place] for place in leaders],
         grid=live.tally.head_to_head(leaders),
-        match_link=lambda number: f"/contests/{contest}/final/matches/{number}",
+        match_link=lambda number: (
+            f"/contests/{contest}/final/matches/{number}" if number <= last_shown else None
+        ),
     )
-
-
-@router.get("/contests/{contest}/projector")
-def projector(request: Request, visit: Visitor, contest: Id) -> Response:
-    table = render_standings(standings.current(visit, contest))
-    return render(request, "projector.html", contest=contests.get(visit, contest), table=table)
 
 
 @router.get("/contests/{contest}/live")
 def live_table(visit: Visitor, contest: Id, stage: models.RankedStage | None = None) -> Response:
     standings.current(visit, contest, stage)
-    return EventStream(visit, Topic(contest, stage, render_standings), audible=True)
+    return EventStream(visit, Topic(contest, stage, _draw_table), audible=True)
 
 
 @router.get("/contests/{contest}/rules")
@@ -94,17 +96,9 @@ def match_viewer(
     request: Request, visit: Visitor, contest: Id, stage: models.Stage, match: Id
 ) -> Response:
     found, seen = contests.get(visit, contest), matches.recording(visit, contest, stage, match)
-    data = match_data(
-        seen.match,
-        seen.replay,
-        seen.game,
-        Limits(**found.limits.model_dump()),
-        evidence=[seat for seat, log in enumerate(seen.logs) if log is not None],
-        logs=[log or "" for log in seen.logs],
-        logs_by_round=seen.logs_by_round,
-        links=[f"/entrants/{entrant}" for entrant in seen.match.table],
-        finished=True,  # only the final has private rules, and it is shown when it is over
-    )
-    if not visit.is_organiser:
-        data.problem = ""  # a game's exception may name a path
+    data = viewer_data(visit, seen)
     return render(request, "match.html", contest=found, match=seen.shown, data=data)
+
+
+def _draw_table(visit: Visit, topic: Topic) -> str:
+    return render_standings(standings.current(visit, topic.contest, topic.stage))

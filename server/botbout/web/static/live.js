@@ -78,13 +78,21 @@
       if (document.hidden) {
         await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
       }
-      const fresh = await fetchPage(follow.content);
-      offline.hidden = Boolean(fresh);
-      if (!fresh) continue;
-      document.title = fresh.title;
-      follow = fresh.querySelector("meta[name=follow]");
-      await site.redraw(document.querySelector("main"), fresh.querySelector("main"));
+      const fresh = await site.refresh();
+      if (fresh) follow = fresh.querySelector("meta[name=follow]");
     }
+  };
+
+  let refreshes = 0;
+  site.refresh = async () => {
+    const own = ++refreshes;
+    const fresh = await fetchPage(document.querySelector("meta[name=follow]").content);
+    if (own !== refreshes) return null; // a later copy is on its way
+    offline.hidden = Boolean(fresh);
+    if (!fresh) return null;
+    document.title = fresh.title;
+    await site.redraw(document.querySelector("main"), fresh.querySelector("main"));
+    return fresh;
   };
 
   site.all("[data-live]").forEach(followTable);

@@ -23,10 +23,10 @@
 
   const update = (old, fresh) => {
     if (old.matches("input, textarea, [data-stays]") || old.isEqualNode(fresh)) return;
-    const chosen = old.value;
+    const [chosen, usual] = [old.value, fresh.value];
     copyAttributes(old, fresh);
     updateChildren(old, fresh);
-    if (old.options && [...old.options].some((each) => each.value === chosen)) old.value = chosen;
+    if (old.options) old.value = [...old.options].some((each) => each.value === chosen) ? chosen : usual;
   };
 
   const updateChildren = (old, fresh) => {

@@ -1,0 +1,103 @@
+"""The queries on tries: one match each, played by a draft."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+import sqlalchemy as sa
+
+from botbout.model.records import MatchResult, Pairing
+from botbout.store.details import Detail, decode_detail
+from botbout.store.match_rows import StoredMatch, encode_match
+from botbout.store.site_tables import entrants, tries, uploads
+from botbout.store.uploads import PLAYERS, Player, Waiting
+
+KEPT = 10  # for each entrant
+
+
+class Try(NamedTuple):
+    """A try, and what has come of it so far."""
+
+    id: int
+    entrant: int
+    filename: str
+    queued: bool
+    problem: str
+    match: StoredMatch | None  # its `table` holds entrants' ids
+
+
+class Order(NamedTuple):
+    """What it takes to play a try."""
+
+    entrant: int
+    name: str
+    filename: str
+    data: bytes
+    opponent: Player | None
+
+
+def queue(
+    connection: sa.Connection, entrant: int, filename: str, data: bytes, opponent: Player | None
+) -> int:
+    """Also drops the entrant's oldest tries, so that they can't fill the disk."""
+    done = sa.select(tries.c.id).where(tries.c.entrant_id == entrant, ~tries.c.queued)
+    oldest = done.order_by(tries.c.id.desc()).offset(KEPT - 1)
+    connection.execute(tries.delete().where(tries.c.id.in_(oldest)))
+    row = {"entrant_id": entrant, "opponent_id": opponent and opponent.upload, "queued": True}
+    insert = tries.insert().values(filename=filename, data=data, problem="", **row)
+    return int(connection.execute(insert.returning(tries.c.id)).scalar_one())
+
+
+def waiting(connection: sa.Connection) -> list[Waiting]:
+    query = sa.select(tries.c.id, entrants.c.id, entrants.c.contest_id).join_from(tries, entrants)
+    return [
+        Waiting(*row)
+        for row in connection.execute(query.where(tries.c.queued).order_by(tries.c.id))
+    ]
+
+
+def order(connection: sa.Connection, number: int) -> Order | None:
+    """None if its entrant has been removed."""
+    query = sa.select(
+        entrants.c.id, entrants.c.name, tries.c.filename, tries.c.data, tries.c.opponent_id
+    )
+    row = connection.execute(query.join_from(tries, entrants).where(tries.c.id == number)).first()
+    if row is None:
+        return None
+    opponent = connection.execute(PLAYERS.where(uploads.c.id == row.opponent_id)).first()
+    return Order(
+        row.id, row.name, row.filename, bytes(row.data), Player(*opponent) if opponent else None
+    )
+
+
+def finish(
+    connection: sa.Connection, number: int, table: Sequence[int], result: MatchResult
+) -> None:
+    _end(connection, number, **encode_match(number, Pairing(tuple(table), number), result))
+
+
+def reject(connection: sa.Connection, number: int, problem: str) -> None:
+    _end(connection, number, problem=problem.replace("\0", "").encode(errors="replace").decode())
+
+
+def find(connection: sa.Connection, number: int) -> Try | None:
+    columns = ("id", "entrant_id", "filename", "queued", "problem", "report")
+    query = sa.select(*(tries.c[name] for name in columns)).where(tries.c.id == number)
+    if (row := connection.execute(query).first()) is None:
+        return None
+    match = msgspec.json.decode(row.report, type=StoredMatch) if row.report else None
+    return Try(row.id, row.entrant_id, row.filename, row.queued, row.problem, match)
+
+
+def detail(connection: sa.Connection, number: int) -> Detail | None:
+    data = connection.scalar(sa.select(tries.c.detail).where(tries.c.id == number))
+    return decode_detail(data) if data else None
+
+
+def erase(connection: sa.Connection, entrant: int) -> None:
+    connection.execute(tries.delete().where(tries.c.entrant_id == entrant))
+
+
+def _end(connection: sa.Connection, number: int, /, **columns: object) -> None:
+    update = tries.update().where(tries.c.id == number, tries.c.queued)
+    connection.execute(update.values(queued=False, data=b"", **columns))

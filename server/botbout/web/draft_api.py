@@ -1,0 +1,71 @@
+"""The JSON API's routes for drafts and their tries. The editor's scripts use these too."""
+
+from typing import Annotated
+
+import trio
+from fastapi import Query, UploadFile
+
+from botbout.contest import drafts, matches, models, tries
+from botbout.errors import InputError
+from botbout.web.api import new_api_router
+from botbout.web.parameters import Id, OptionalId, Visitor
+
+router = new_api_router()
+
+_POLL_SECONDS = 0.1
+Wait = Annotated[float, Query(ge=0, le=30, description="Seconds to wait while it is queued.")]
+
+
+@router.get("/entrants/{entrant}/drafts")
+def list_drafts(visit: Visitor, entrant: Id) -> list[models.Draft]:
+    """The last that was saved comes first."""
+    return drafts.of_entrant(visit, entrant)
+
+
+@router.post("/entrants/{entrant}/drafts")
+def save_draft(
+    visit: Visitor,
+    entrant: Id,
+    file: UploadFile,
+    draft: OptionalId = None,
+    revision: OptionalId = None,
+) -> models.Draft:
+    """Replaces that revision of that draft. If it has changed since, the answer is a new draft."""
+    if (draft is None) != (revision is None):
+        raise InputError("Give both the draft and its revision, or neither for a new draft.")
+    base = drafts.Base(draft, revision) if draft and revision else None
+    return drafts.save(visit, entrant, file.filename or "", file.file.read(), base)
+
+
+@router.get("/drafts/{draft}")
+def get_draft(visit: Visitor, draft: Id) -> models.DraftText:
+    return drafts.get(visit, draft)
+
+
+@router.delete("/drafts/{draft}", status_code=204)
+def delete_draft(visit: Visitor, draft: Id) -> None:
+    drafts.delete(visit, draft)
+
+
+@router.post("/drafts/{draft}/uploads", status_code=202)
+def enter_draft(visit: Visitor, draft: Id, use: models.DraftUse | None = None) -> models.Upload:
+    """Hands it in as the entrant's next version."""
+    return drafts.enter(visit, draft, use or models.DraftUse())
+
+
+@router.post("/drafts/{draft}/tries", status_code=202)
+def try_draft(visit: Visitor, draft: Id, new: models.NewTry | None = None) -> models.Try:
+    return tries.start(visit, draft, new or models.NewTry())
+
+
+@router.get("/tries/{number}")
+async def get_try(visit: Visitor, number: Id, wait: Wait = 0) -> models.Try:
+    with trio.move_on_after(wait):
+        while await trio.to_thread.run_sync(tries.is_queued, visit, number):  # noqa: ASYNC110
+            await trio.sleep(_POLL_SECONDS)
+    return await trio.to_thread.run_sync(tries.get, visit, number)
+
+
+@router.get("/tries/{number}/replay")
+def get_replay_of_try(visit: Visitor, number: Id) -> models.Replay:
+    return matches.replay(tries.recording(visit, number))

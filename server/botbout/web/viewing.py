@@ -1,0 +1,30 @@
+"""A match as the viewer's scripts read it."""
+
+import msgspec
+from starlette.responses import Response
+
+from botbout.contest.access import Visit
+from botbout.contest.matches import Recording
+from botbout.report import MatchData, match_data
+
+
+def viewer_data(visit: Visit, seen: Recording, *, with_evidence: bool = True) -> MatchData:
+    own = [seat for seat, log in enumerate(seen.logs) if log is not None]
+    data = match_data(
+        seen.match,
+        seen.replay,
+        seen.game,
+        seen.limits,
+        evidence=own if with_evidence else [],
+        logs=[log or "" for log in seen.logs],
+        logs_by_round=seen.logs_by_round,
+        links=[f"/entrants/{entrant}" for entrant in seen.match.table],
+        finished=True,  # only the final has private rules, and none of it shows until it is played
+    )
+    if not visit.is_organiser:
+        data.problem = ""  # a game's exception may name a path
+    return data
+
+
+def as_response(data: MatchData) -> Response:
+    return Response(msgspec.json.encode(data), media_type="application/json")

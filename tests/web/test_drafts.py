@@ -1,0 +1,149 @@
+"""Drafts and tries, through the API."""
+
+import pytest
+
+from botbout.contest.error_lines import line_of_error
+from botbout.contest.options import MOST_DRAFTS, MOST_QUEUED_JOBS
+from tests.helpers import wait_until
+from tests.web.sites import shell_source
+
+PAPER = "def choose_move(view):\n    print('score', view['my_score'])\n    return 'P'\n"
+
+
+@pytest.fixture
+def contest(site):
+    return site.contest()
+
+
+@pytest.fixture
+def ada(site, contest):
+    return site.invite(contest, "Ada")
+
+
+def texts(site, person):
+    kept = site.get(f"/entrants/{person.id}/drafts", person.token)
+    return [site.get(f"/drafts/{each['id']}", person.token)["text"] for each in kept]
+
+
+def test_a_try_plays_a_house_bot_and_changes_nothing_else(site, contest, ada):
+    house = site.house_bot(contest, shell_source("R", before="echo HOUSE-LOG >&2"))
+    tried = site.tried(ada, site.draft(ada, PAPER), opponent=house)
+    scores = {seat["bot"]: seat["score"] for seat in tried["match"]["seats"]}
+    assert (tried["state"], tried["problem"], scores) == ("played", "", {"Ada": 5, "house": 0})
+    replay = site.get(f"/tries/{tried['id']}/replay", ada.token)
+    prints = [set(each["logs"]) for each in replay["history"]]
+    assert prints == [{None, f"score {score}\n"} for score in range(5)]
+    assert "HOUSE-LOG" not in str(replay)
+
+    assert site.get(f"/entrants/{ada.id}/uploads") == []
+    assert site.get(f"/contests/{contest}/practice/matches") == []
+    assert [row["bot"] for row in site.get(f"/contests/{contest}/standings")["standings"]] == [
+        "house"
+    ]
+
+
+def test_an_entered_draft_is_the_next_version_until_entries_freeze(site, contest, ada):
+    draft = site.draft(ada, PAPER)
+    upload = site.checked(site.call("POST", f"/drafts/{draft['id']}/uploads", ada.token))
+    assert (upload["version"], upload["state"]) == (1, "passed")
+    assert site.ask("GET", f"/uploads/{upload['id']}/source", ada.token).text == PAPER
+    site.freeze(contest)
+    assert site.ask("POST", f"/drafts/{draft['id']}/uploads", ada.token).status_code == 409
+    assert site.tried(ada, draft)["state"] == "played"
+
+
+def test_two_writers_of_one_draft_both_keep_their_text(site, ada):
+    first = site.draft(ada, "one")
+    here, there = site.draft(ada, "two", base=first), site.draft(ada, "three", base=first)
+    assert (here["id"], here["revision"]) == (first["id"], 2)
+    assert there["id"] != first["id"]
+    assert site.draft(ada, "two", base=first) == here  # as when its answer was lost
+    assert texts(site, ada) == ["three", "two"]
+    stale = site.ask("POST", f"/drafts/{first['id']}/tries", ada.token, json={"revision": 1})
+    assert stale.status_code == 409
+
+    site.call("DELETE", f"/drafts/{there['id']}", ada.token)
+    assert site.draft(ada, "four", base=there)["id"] > there["id"]
+
+
+def test_nobody_saves_over_a_draft_of_anothers(site, contest, ada):
+    own, bob = site.draft(ada, "mine"), site.invite(contest)
+    site.draft(bob, "his", base=own)
+    assert (texts(site, ada), texts(site, bob)) == (["mine"], ["his"])
+
+
+def test_a_draft_is_text_within_the_limits_of_an_upload(site, ada):
+    def send(name, data):
+        return site.ask(
+            "POST", f"/entrants/{ada.id}/drafts", ada.token, files={"file": (name, data)}
+        )
+
+    assert send("a.py", b"#" * (2**20 + 1)).status_code == 413
+    assert "not one file of text" in send("a.zip", b"PK").text
+    assert "not one file of text" in send("a", b"\x7fELF\0").text
+    assert send("a.py", "é\r\n".encode("utf-16")).is_success
+    assert texts(site, ada) == ["é\n"]
+    for number in range(MOST_DRAFTS - 1):
+        last = site.draft(ada, str(number))
+    assert "Delete one" in send("a.py", b"one more").text
+    assert site.draft(ada, "still saved", base=last)["revision"] == 2
+
+
+def test_tries_wait_in_the_same_queue_as_checks_and_end_with_their_entrant(site, ada):
+    draft = site.draft(ada, PAPER)
+    with site.engine_paused():
+        path = f"/drafts/{draft['id']}/tries"
+        answers = [site.ask("POST", path, ada.token) for _ in range(MOST_QUEUED_JOBS + 1)]
+        assert [each.status_code for each in answers] == [202] * MOST_QUEUED_JOBS + [429]
+        site.call("DELETE", f"/entrants/{ada.id}")
+    assert site.ask("GET", f"/drafts/{draft['id']}", site.token).status_code == 404
+    assert site.ask("GET", f"/tries/{answers[0].json()['id']}", site.token).status_code == 404
+    wait_until(lambda: not site.get("/status")["queued_practice"])
+
+
+def test_a_cookie_writes_to_the_api_only_with_its_pages_token(site, ada):
+    path, files = f"/api/entrants/{ada.id}/drafts", {"file": ("a.py", b"1")}
+    with site.browser(ada.token) as browser, site.browser(ada.token) as another:
+        for token, status in (("", 401), (another.form_token(), 401), (browser.form_token(), 200)):
+            answer = browser.post(path, files=files, headers={"X-Form-Token": token})
+            assert answer.status_code == status
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "line", "words"),
+    [
+        ("a.py", "def choose_move(view):\n    x = 1\n    return P\n", 3, "NameError: name 'P'"),
+        ("a.py", "def choose_move(view):\n    if 1\n        return 'R'\n", 2, "It has a syntax"),
+        ("a.py", "def choose_move(view):\n    return 'rock'\n", None, "is not a move"),
+        ("a.js", "function chooseMove(view) {\n  return P;\n}\n", 2, "ReferenceError: P is"),
+        ("a.js", "function chooseMove(view) {\n\n  return 1 +;\n}\n", 3, "It has a syntax"),
+        ("a.c", "int main(void) {\n  int *p = 1;\n  return x;\n}\n", 3, "undeclared"),
+        ("a.sh", "read -r line\nfi\n", 2, "yntax error"),
+        pytest.param(
+            "a.rs", "fn main() {\n  let a = 1;\n  b\n}\n", 3, "cannot find", marks=pytest.mark.slow
+        ),
+        pytest.param(
+            "a.go",
+            "package main\nfunc main() {\n  b()\n}\n",
+            3,
+            "undefined",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            "a.java",
+            "class A {\n  public static void main(String[] a) {\n    b();\n  }\n}\n",
+            3,
+            "cannot find",
+            marks=pytest.mark.slow,
+        ),
+    ],
+)
+def test_an_error_names_its_line(site, ada, name, source, line, words):
+    tried = site.tried(ada, site.draft(ada, source, name))
+    assert tried["line"] == line, tried
+    assert words in tried["problem"]
+
+
+def test_a_line_of_another_file_or_of_a_warning_is_not_the_errors():
+    log = "lib_a.c:1:1: error: x\na.c:2:1: warning: y\nwarning: z\n --> a.c:3:1\na.c:4:1: error: w"
+    assert line_of_error("a.c", [log]) == 4

@@ -1,0 +1,187 @@
+"""The editor, in real Chromium."""
+
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.web.acting import click, follow, sign_in
+from tests.web.sites import shell_source
+
+SAVES = "**/api/entrants/*/drafts*"
+
+
+def code(page):
+    return page.get_by_label("Your bot's code")
+
+
+def write(page, text):
+    code(page).fill(text)
+    expect(page.locator("#saved")).to_have_text("Saved")
+
+
+def type_offline_and_leave(page, text):
+    # Not by a route, which a request that is sent as the page closes gets past.
+    page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()); }")
+    code(page).fill(text)
+    expect(page.locator("#warnings")).to_contain_text("kept in this browser")
+    page.goto("about:blank")
+
+
+@pytest.fixture
+def desk(site, page):
+    """Ada at her editor."""
+    ada = site.invite(contest := site.contest(), "Ada")
+    sign_in(page, ada.link)
+    page.goto(address := f"{site.url}/entrants/{ada.id}/editor")
+    expect(code(page)).to_be_editable()
+
+    def saved():
+        kept = site.get(f"/entrants/{ada.id}/drafts")
+        return sorted(site.get(f"/drafts/{each['id']}")["text"] for each in kept)
+
+    return SimpleNamespace(contest=contest, ada=ada, address=address, saved=saved)
+
+
+def test_a_beginner_goes_from_the_join_link_to_the_ladder(site, page):
+    contest = site.contest(game="dynamite", rules={"target": 5})
+    site.house_bot(contest, shell_source("S"), "scissors.sh")
+    page.goto(site.call("POST", f"/contests/{contest}/link")["url"])
+    page.get_by_label("Your name").fill("Ada")
+    click(page, "Join")
+    follow(page, "Write my bot")
+    expect(page.locator("#rules")).to_contain_text("when a score reaches 5,")
+    expect(code(page)).to_be_editable()
+    starter, result = code(page).input_value(), page.locator("#result")
+
+    code(page).fill(starter.replace('    return "R"', "    return R"))
+    click(page, "Try")
+    line = len(starter.splitlines())
+    expect(result).to_contain_text(f"Line {line}: NameError: name 'R' is not defined")
+    expect(page.locator(".faulty")).to_have_attribute("data-line", str(line))
+    expect(page.locator(".faulty")).to_be_in_viewport()
+    click(page, f"Go to line {line}")
+    page.keyboard.press("Backspace")
+    page.keyboard.type('print("<b>at", view["my_score"]) or "R"')
+    expect(page.locator(".faulty")).to_be_hidden()
+    page.keyboard.press("Control+Enter")
+    expect(result.get_by_role("heading", name="You win")).to_be_visible()
+    expect(result.locator(".board")).to_contain_text("Rock")
+    expect(result.locator(".prints td")).to_have_text([f"<b>at {score}" for score in range(5)])
+    result.locator(".prints td").nth(1).click()
+    expect(result.locator("output")).to_have_text("Round 2 of 5")
+    assert len(site.get(f"/contests/{contest}/standings")["standings"]) == 1
+
+    click(page, "Enter the contest")
+    expect(result).to_contain_text("Version 1 is in the contest")
+    assert len(site.get(f"/contests/{contest}/standings")["standings"]) == 2
+
+
+def test_another_language_or_an_earlier_version_leaves_the_draft_whole(site, page, desk):
+    earlier = "\n\t# é </textarea>\r\n" + shell_source().decode()
+    site.upload(desk.ada, earlier.encode("cp1252"))
+    code(page).fill("# mine")  # and leave at once
+    page.get_by_text("Language: Python").click()
+    follow(page, "JavaScript")
+    expect(page.get_by_text("Language: JavaScript")).to_be_visible()
+    click(page, "Try")
+    expect(page.locator("#result")).to_contain_text("Your bot played itself")
+
+    page.get_by_text("Open", exact=True).click()
+    page.get_by_role("link", name="Version 1").click()
+    expect(code(page)).to_have_value(earlier.replace("\r", ""))
+    page.get_by_text("Open", exact=True).click()
+    page.locator("#openable").get_by_role("link", name="my_bot.py").click()
+    expect(code(page)).to_have_value("# mine")
+
+
+def test_it_indents_undoes_and_lets_the_keyboard_through(page, desk):
+    keys, try_button = page.keyboard, page.get_by_role("button", name="Try")
+    page.get_by_text("Open", exact=True).focus()
+    keys.press("Tab")
+    expect(code(page)).to_be_focused()
+    keys.press("Tab")
+    expect(try_button).to_be_focused()
+
+    keys.press("Shift+Tab")
+    keys.press("Control+a")
+    keys.type("if a:\nb\nc\n")
+    keys.press("Backspace")
+    keys.type("d")
+    expect(code(page)).to_have_value(typed := "if a:\n    b\n    c\nd")
+    expect(page.locator(".numbers")).to_have_text("1 2 3 4")
+    keys.press("Shift+ArrowUp")
+    keys.press("Tab")
+    expect(code(page)).to_have_value("if a:\n    b\n        c\n    d")
+    keys.press("Control+z")
+    expect(code(page)).to_have_value(typed)
+    keys.press("Control+a")
+    keys.press("Shift+Tab")
+    expect(code(page)).to_have_value("if a:\nb\nc\nd")
+    click(page, "Undo")
+    expect(code(page)).to_have_value(typed)
+    keys.press("Escape")
+    keys.press("Tab")
+    expect(try_button).to_be_focused()
+
+
+def test_a_draft_outlasts_a_dropped_connection_a_reload_and_a_move(browser, page, desk):
+    type_offline_and_leave(page, "# typed offline")
+    page.route(SAVES, lambda route: route.abort())
+    page.goto(desk.address)
+    expect(code(page)).to_have_value("# typed offline")
+    assert desk.saved() == []
+    page.unroute(SAVES)
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert page.evaluate("localStorage.length") == 0
+
+    with browser.new_context(has_touch=True, viewport={"width": 768, "height": 1024}) as tablet:
+        sign_in(other := tablet.new_page(), desk.ada.link)
+        other.goto(desk.address)
+        expect(code(other)).to_have_value("# typed offline")
+        other.get_by_role("button", name="Indent").tap()
+        expect(code(other)).to_have_value("    # typed offline")
+        expect(other.get_by_role("button", name="Try")).to_be_in_viewport(ratio=1)
+        expect(other.locator("#saved")).to_have_text("Saved")
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(code(page)).to_have_value("    # typed offline")
+
+
+def test_a_save_whose_answer_is_lost_makes_no_second_draft(page, desk):
+    write(page, "# one")
+    page.route(SAVES, lambda route: route.fetch() and route.abort())
+    code(page).fill("# two")
+    expect(page.locator("#saved")).to_have_text("Not saved yet")
+    page.unroute(SAVES)
+    write(page, "# three")
+    assert desk.saved() == ["# three"]
+
+
+def test_a_draft_outlasts_an_ended_session(site, page, desk):
+    link = site.call("POST", f"/entrants/{desk.ada.id}/link")["url"]
+    code(page).fill("# signed out")
+    expect(page.locator("#warnings")).to_contain_text("You are signed out.")
+    sign_in(page.context.new_page(), link)
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert desk.saved() == ["# signed out"]
+
+
+def test_two_tabs_keep_both_texts_and_say_so(page, desk):
+    write(page, "# one")
+    second = page.context.new_page()
+    for each in (page, second):
+        each.route("**/api/drafts/*", lambda route: route.abort())  # so that neither catches up
+    second.goto(desk.address)
+    write(second, "# in the second tab")
+    write(page, "# in the first tab")
+    assert desk.saved() == ["# in the first tab", "# in the second tab"]
+    follow(page, "Open the other one")
+    expect(code(page)).to_have_value("# in the second tab")
+
+
+def test_what_a_closed_page_could_not_save_is_saved_beside_another_draft(page, desk):
+    type_offline_and_leave(page, "# left behind")
+    page.goto(f"{desk.address}?language=sh")
+    follow(page, "Open my_bot.py")
+    expect(code(page)).to_have_value("# left behind")
+    assert desk.saved() == ["# left behind"]

@@ -1,0 +1,152 @@
+"""The projector: a whole class on one screen, an address to join at, and a match."""
+
+import re
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect
+
+from botbout.contest import models
+from botbout.contest.reveals import _place_steps
+from botbout.contest.room import Screen
+from botbout.model.records import Played
+from botbout.pairing import make_schedule
+from botbout.web.rendering import render_part
+from botbout.web.slides import slide_of
+from tests.helpers import wait_until
+from tests.web.acting import click, sign_in
+from tests.web.sites import shell_source
+
+_HIDDEN_OR_CUT = """() => [...document.querySelectorAll(".page")].flatMap((page) => {
+    const room = page.firstElementChild.getBoundingClientRect();
+    return [...page.querySelectorAll("tbody tr, .tie")].filter((each) => {
+        const box = each.getBoundingClientRect();
+        return box.bottom > Math.min(room.bottom, innerHeight) + 1 || box.right > room.right + 1;
+    }).map((each) => each.textContent);
+})"""
+
+
+def screen_of(bots, form="round-robin", seats=2, stages=0, state="open", join_url=None):
+    """As if bots with long names had played so many stages, the lower number always winning."""
+    names = [f"Team {n} " + "of the Extraordinarily Long Name " * (n % 3) for n in range(bots)]
+    schedule = make_schedule(form, bots, seats=seats, dealt=False, repeats=1, seed="s")
+    number = 0
+    for _ in range(stages):
+        for pairing in schedule.next_stage() or ():
+            ranks = tuple(sorted(pairing.seats).index(bot) + 1 for bot in pairing.seats)
+            number += 1
+            schedule.record(Played(number, pairing.seats, ranks, (0,) * seats, (False,) * seats))
+    if form == "knockout":
+        schedule.next_stage()
+    record = {"played": 300, "wins": 100, "draws": 100, "losses": 100, "disqualified": False}
+    rows = [SimpleNamespace(entrant=n, rank=n + 1, bot=names[n], **record) for n in range(bots)]
+    terms = SimpleNamespace(seats=seats)
+    contest = SimpleNamespace(id=1, name="Cup", format=form, terms=terms, final_id=1, deadline=None)
+    shown = models.Standings.model_construct(
+        stage="ladder", state=state, matches=1, verdict=None, standings=rows
+    )
+    live = SimpleNamespace(contest=contest, shown=shown, names=names, rounds=schedule.rounds())
+    return Screen(contest, live, {n: bots - n for n in range(bots)}, "", [], join_url, None)
+
+
+@pytest.mark.parametrize("size", [(1920, 1080), (1280, 720)])
+def test_every_bot_is_on_a_page_and_every_page_fits_the_screen(site, page, size):
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    page.route("**/live", lambda route: None)  # no news replaces what the test draws
+    page.goto(f"{site.url}/contests/{site.contest()}/projector")
+    tables = [screen_of(bots) for bots in (2, 13, 24, 60, 61, 130)]
+    tables += [screen_of(60, join_url="http://example.org/join/a"), screen_of(60, state="finished")]
+    brackets = [
+        screen_of(bots, "knockout", seats) for bots, seats in ((2, 2), (17, 2), (60, 2), (60, 4))
+    ]
+    later = [screen_of(60, "knockout", stages=stages) for stages in (1, 3)]
+    later += [screen_of(60, "knockout", seats, 9, "finished") for seats in (2, 4)]
+    for screen in tables + brackets + later:
+        drawn = render_part("screen.html", screen=screen, slide=slide_of(screen), bot_link=None)
+        page.locator(".screen").evaluate(
+            "(screen, html) => { screen.innerHTML = html; }", str(drawn)
+        )
+        assert page.evaluate(_HIDDEN_OR_CUT) == []
+        named = set(page.locator(".page .name bdi").all_text_contents())
+        assert named == set(screen.live.names) or (screen in later and named)
+    page.unroute_all(behavior="ignoreErrors")
+
+
+def test_pages_turn_and_come_round_again(site, page):
+    page.clock.install()
+    page.route("**/live", lambda route: None)
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(f"{site.url}/contests/{site.contest()}/projector")
+    page.route("**/projector", lambda route: route.abort())
+    drawn = render_part(
+        "screen.html", screen=(s := screen_of(61)), slide=slide_of(s), bot_link=None
+    )
+    page.locator(".screen").evaluate("(screen, html) => { screen.innerHTML = html; }", str(drawn))
+    for shown, away in ((0, 60), (60, 0), (0, 60)):
+        expect(page.locator(f"#entrant-{shown}")).to_be_in_viewport()
+        expect(page.locator(f"#entrant-{away}")).not_to_be_in_viewport()
+        page.clock.fast_forward(10_000)
+    page.unroute_all(behavior="ignoreErrors")
+
+
+def test_sixty_places_take_fifteen_steps_and_a_tie_takes_one():
+    assert [step.shown for step in _place_steps(list(range(1, 61)))] == [
+        10,
+        20,
+        30,
+        40,
+        *range(50, 61),
+    ]
+    assert [step.shown for step in _place_steps([1, 2, 3, 3, 5])] == [1, 3, 4, 5]
+
+
+def test_the_address_to_join_at_is_the_organisers_to_show_and_ends_when_hidden(site, page):
+    contest = site.contest()
+    sign_in(page, site.link)
+    page.goto(projector := f"{site.url}/contests/{contest}/projector")
+    click(page, "Show an address to join at")
+    expect(page.locator(".join svg")).to_be_visible()
+    address = "http://" + page.locator(".join p").text_content()
+    code = address.rpartition("/")[2]
+    assert code not in site.http.get(projector).text
+
+    with page.context.browser.new_context() as context:
+        (pupil := context.new_page()).goto(address.replace(code, code.upper()))
+        pupil.get_by_label("Your name").fill("Ada")
+        click(pupil, "Join")
+        expect(pupil.get_by_role("link", name="Write my bot")).to_be_visible()
+    assert site.ask("GET", f"/contests/{contest}/projector", code).status_code == 403
+
+    click(page, "Hide the address to join at")
+    expect(page.locator(".join")).to_have_count(0)
+    assert site.http.get(address).status_code == 404
+    assert site.ask("GET", "/me", code).status_code == 401
+    shown = site.call("PATCH", f"/contests/{contest}/projector", json={"join": True})
+    site.call("DELETE", f"/contests/{contest}/link")
+    assert site.http.get(shown["join_url"]).status_code == 404
+
+
+def test_any_match_is_put_on_the_projector_without_its_logs(site, page):
+    contest = site.contest()
+    ada = site.invite(contest, "Ada")
+    site.upload(ada, shell_source("P", before="echo PRIVATE-LOG >&2"))
+    house = site.house_bot(contest, shell_source("R"))
+    wait_until(lambda: site.get(f"/contests/{contest}/standings")["matches"] > 4)
+    screen = site.http.get(path := f"/contests/{contest}/projector").text
+    assert re.search(r"Latest results.*?won.*?Ada.*?>5<", screen, re.DOTALL)
+
+    page.goto(site.url + path)
+    with site.browser(site.token) as organiser:
+        match = site.get(f"/contests/{contest}/ladder/matches")[0]["id"]
+        assert organiser.submit(path, {"stage": "ladder", "match": match}).status_code == 303
+        expect(page.locator(".show")).to_be_visible()
+        click(page, "Skip to the end")
+        expect(page.locator(".show h1")).to_have_text("Ada wins")
+
+        practice = site.practice(contest, ada, house)["id"]
+        organiser.submit(path, {"stage": "practice", "match": practice})
+        expect(page.locator(".show")).to_have_count(0)
+        assert site.http.get(f"{path}/match").status_code == 404
+        seen = organiser.get(f"{path}/match")
+        assert (seen.json()["rounds"], "PRIVATE" in seen.text) == (5, False)
+        assert organiser.submit(path, {"stage": "final", "match": 1}).status_code == 404

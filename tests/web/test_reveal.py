@@ -1,0 +1,169 @@
+"""A final that is held back: what anyone sees of it at each step."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.web.acting import click, confirm, csv_rows, sign_in
+from tests.web.test_permissions import read
+
+NAMES = ["Ada", "Bob", "Cy", "Di"]
+
+
+def source(papers):
+    """It plays paper so many times, and then rock. So it beats any that plays fewer."""
+    return f"""n=0; while read -r line; do
+        if [ $((n += 1)) -le {papers + 1} ]; then m=P; else m=R; fi
+        printf '{{"move":"%s"}}\\n' $m
+    done""".encode()
+
+
+def new_class(site, **fields):
+    """Ada is the strongest, and Di the weakest."""
+    contest = site.contest(**fields)
+    people = [site.invite(contest, name) for name in NAMES]
+    sent = [site.send(each, source(4 - at)).json() for at, each in enumerate(people)]
+    assert [site.checked(each)["state"] for each in sent] == ["passed"] * 4
+    return contest, people
+
+
+def reveal(site, contest, **fields):
+    return site.call("POST", f"/contests/{contest}/reveal", json=fields)
+
+
+def all_that_is_seen(site, contest, people):
+    """By a stranger and by an entrant, on every page, stream and route about the contest."""
+    paths = ["", "/final/matches", *(f"/final/matches?entrant={each.id}" for each in people)]
+    paths += [f"/final/matches/{number}" for number in range(1, 8)]
+    api = [*paths, *(f"/final/matches/{number}/replay" for number in range(1, 8)), "/entrants"]
+    api += ["/standings", "/standings.csv", "/standings/events", "/standings?stage=final"]
+    api += ["/standings?whole=true", "/standings.csv?whole=true", "/projector"]
+    paths += ["?whole=true", "/live", "/projector", "/projector/live", "/projector/match"]
+    paths = [f"/contests/{contest}{each}" for each in paths]
+    paths += [f"/api/contests/{contest}{each}" for each in api]
+    paths += [f"/entrants/{each.id}" for each in people]
+    seen = {}
+    for token in (None, people[0].token):
+        with site.browser(token) as browser:
+            for path in paths:
+                response, body = read(browser, path)
+                text = re.sub(r'name="(csrf|once)" value="\w+"', "", body.decode())
+                seen[bool(token), path] = response.status_code, text
+    return seen
+
+
+def turn_over(site, contest, after):
+    """Gives the stored matches after that one the opposite result. The site reads them anew."""
+    final = site.get(f"/contests/{contest}")["tournament"]
+    query = "SELECT number, report FROM matches WHERE tournament_id = ? AND number > ?"
+    with closing(sqlite3.connect(site.data / "botbout.db", timeout=90)) as database, database:
+        for number, text in database.execute(query, (final, after)).fetchall():
+            report = json.loads(text)
+            first, second = report["seats"]
+            for name in ("score", "rank", "score_difference"):
+                first[name], second[name] = second[name], first[name]
+            update = "UPDATE matches SET report = ? WHERE tournament_id = ? AND number = ?"
+            database.execute(update, (json.dumps(report), final, number))
+    for name in ("Another name", "Cup"):
+        site.call("PATCH", f"/contests/{contest}", json={"name": name})
+        for query in ("", "?whole=true"):
+            site.get(f"/contests/{contest}/standings{query}")
+
+
+def order(site, contest, query=""):
+    return [row["bot"] for row in site.get(f"/contests/{contest}/standings{query}")["standings"]]
+
+
+@pytest.mark.parametrize(
+    ("form", "by", "shown", "last_match"),
+    [
+        ("knockout", "rounds", 1, 2),
+        ("round-robin", "places", 0, 0),
+        pytest.param("round-robin", "rounds", 2, 4, marks=pytest.mark.slow),
+        pytest.param("swiss", "rounds", 1, 2, marks=pytest.mark.slow),
+    ],
+)
+def test_nothing_that_others_see_depends_on_a_result_that_is_held_back(
+    site, form, by, shown, last_match
+):
+    contest, people = new_class(site, format=form)
+    site.held_final(contest, by)
+    reveal(site, contest, shown=shown)
+    choice = {"match": {"stage": "final", "id": last_match + 1}}
+    site.call("PATCH", f"/contests/{contest}/projector", json=choice)
+    seen, truth = all_that_is_seen(site, contest, people), order(site, contest, "?whole=true")
+    assert truth[0] == "Ada"
+
+    turn_over(site, contest, last_match)
+    assert order(site, contest, "?whole=true") != truth
+    assert all_that_is_seen(site, contest, people) == seen
+    opened = [path for (_, path), (status, _) in seen.items() if status == 200]
+    assert f"/contests/{contest}/final/matches/{last_match + 1}" not in opened
+    assert (f"/contests/{contest}/final/matches/1" in opened) == bool(last_match)
+    assert site.get(f"/contests/{contest}")["seed"] is None
+
+
+def test_places_are_revealed_from_the_last_up_and_the_end_is_for_good(site):
+    contest, _ = new_class(site)
+    assert site.ask("POST", f"/contests/{contest}/reveal", site.token).status_code == 409
+    site.held_final(contest, "places")
+    assert order(site, contest) == []
+    assert site.ask("DELETE", f"/contests/{contest}/final", site.token).status_code == 409
+    for shown in (1, 2, 3):
+        assert reveal(site, contest)["reveal"] == {"by": "places", "ready": True, "shown": shown}
+        assert order(site, contest) == NAMES[-shown:]
+    reveal(site, contest, shown=1)
+    [row] = csv_rows(site.ask("GET", f"/contests/{contest}/standings.csv").content)
+    assert (row["bot"], row["result"]) == ("Di", "held back: only 1 of the places revealed")
+
+    finished = reveal(site, contest, shown=99)
+    assert (finished["state"], finished["reveal"]) == ("finished", None)
+    assert order(site, contest) == NAMES
+    assert site.ask("POST", f"/contests/{contest}/reveal", site.token).status_code == 409
+
+
+def test_a_held_final_that_is_run_again_stays_held_and_can_come_back(site):
+    contest, people = new_class(site)
+    site.held_final(contest, "rounds")
+    site.call("PATCH", f"/entrants/{people[0].id}", json={"disqualified": True})
+    with site.engine_paused():
+        site.call("POST", f"/contests/{contest}/final")
+        assert "Ada" not in site.http.get(f"/contests/{contest}").text
+        site.call("DELETE", f"/contests/{contest}/final")
+    assert site.get(f"/contests/{contest}")["reveal"] == {"by": "rounds", "ready": True, "shown": 0}
+
+
+def test_a_knockout_is_revealed_to_a_room_by_the_organisers_keys(site, page, browser):
+    contest, _ = new_class(site, format="knockout")
+    site.freeze(contest)
+    sign_in(page, site.link)
+    page.goto(f"{site.url}/contests/{contest}/manage")
+    page.get_by_label("Its results").select_option("rounds")
+    confirm(page, "Run the final")
+    expect(page.locator("#room")).to_contain_text("Revealed so far: 0 of 2 rounds")
+    with browser.new_context() as context:
+        for each in (page, stranger := context.new_page()):
+            each.goto(f"{site.url}/contests/{contest}/projector")
+            expect(each.locator(".bracket h3")).to_have_text(["Semi-finals", "Final"])
+            expect(each.locator(".won")).to_have_count(0)
+        page.keyboard.press("ArrowRight")
+        for each in (page, stranger):
+            expect(each.locator(".won")).to_have_count(2)
+
+        page.clock.install()
+        click(page, "Play it")
+        expect(page.locator(".show .score")).to_have_text(["0", "0"])
+        expect(page.locator(".show .result")).to_be_empty()
+        page.clock.run_for(30_000)
+        expect(page.locator(".show h1")).to_have_text("Ada wins")
+        expect(stranger.locator(".show, [data-match]")).to_have_count(0)
+
+        page.keyboard.press("PageDown")
+        for each in (page, stranger):
+            expect(each.locator(".champion h2")).to_have_text("Ada")
+            expect(each.locator(".podium li")).to_have_count(4)  # two share third place
+        expect(page.locator(".show")).to_have_count(0)
