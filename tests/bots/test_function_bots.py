@@ -58,6 +58,41 @@ def test_a_bot_that_played_in_another_dialect_still_does(source, game, expected)
     assert describe(bundle({"a.py": source}), game).dialect == expected
 
 
+PYTHON, JS = (
+    "def choose_move(view):\n    return 'R'\n",
+    "function chooseMove(view) { return 'R' }\n",
+)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.py": f"from vendor.wire import run\n{PYTHON}run(choose_move)", "vendor/wire.py": "#"},
+        {"a.py": f"{PYTHON}for turn in lib.turns():\n    lib.reply(choose_move(turn))"},
+        {"a.js": f"{JS}require('botwire')(chooseMove)"},
+        {"a.js": f"{JS}while (fs.readSync(IN, line)) send({{ move: chooseMove(line) }})"},
+    ],
+)
+def test_a_bot_that_puts_the_function_to_work_itself_speaks_the_wire(files):
+    assert describe(bundle(files), "dynamite").dialect == "wire"
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.py", f"def make_move(a): pass\n{PYTHON}"),
+        ("a.py", f"{PYTHON}    print({{'move': 'R'}}, flush=True)"),
+        ("a.py", f"output = 'R'\n{PYTHON}    global output\nprint('hi')"),
+        ("a.py", f"{PYTHON}\n    return choose_move(view)\nchoose_move.count = 0"),
+        ("a.py", f"{PYTHON}if __name__ == '__main__':\n    print(choose_move({{}}))"),
+        ("a.js", f"function makeMove(a) {{}}\n{JS}"),
+        ("a.js", f"{JS}console.log(chooseMove({{}}));\nmodule.exports = {{\n  chooseMove,\n}};"),
+    ],
+)
+def test_a_beginners_helpers_and_trials_leave_it_a_function(name, source):
+    assert describe(bundle({name: source}), "dynamite").dialect.endswith("-function")
+
+
 def test_a_helper_with_such_a_function_is_not_taken_for_the_bot():
     files = {"ada.py": starter("a", "python", load_game("rps"))[1]}
     files["old.py"] = "def choose_move(view): return 'R'"

@@ -12,9 +12,10 @@ from botbout.bots.build import build
 from botbout.bots.commands import lay_out_command, resolved, runtimes_mentioned_in
 from botbout.bots.description import Description
 from botbout.bots.detect import detect
+from botbout.bots.dialects import dialects_of
 from botbout.bots.entry_doubts import doubt_about_entry
 from botbout.bots.errors import BotError, rejecting
-from botbout.bots.language import WARNINGS, CompiledLanguage, Project, Recipe
+from botbout.bots.language import WARNINGS, CompiledLanguage, Language, Project, Recipe
 from botbout.bots.languages import LANGUAGES, RUNTIMES
 from botbout.bots.packing.archives import read_archive
 from botbout.bots.packing.files import Files, write_files
@@ -147,7 +148,7 @@ def _advice(project: Project) -> Advice:
     """A command, a script or a program may be in any language, or start one that is."""
     own = LANGUAGES.get(project.bot.language)
     if own and own.log_line and own.name != "sh":
-        return Advice(own.log_line, own.error_patterns)
+        return Advice(own.log_line, own.error_patterns, _missing_function(project, own))
     called = [
         each
         for each in LANGUAGES.values()
@@ -156,6 +157,14 @@ def _advice(project: Project) -> Advice:
     patterns = (pattern for each in LANGUAGES.values() for pattern in each.error_patterns)
     log_line = next((each.log_line for each in (*called, own) if each and each.log_line), "")
     return Advice(log_line, tuple(dict.fromkeys(patterns)))
+
+
+def _missing_function(project: Project, language: Language) -> str:
+    bot, sources = project.bot, project.sources
+    paths = [bot.entry, *sources.imported_by(bot.entry)]
+    if bot.dialect != "wire" or any(language.reads_stdin(sources.opening(each)) for each in paths):
+        return ""
+    return next((each.function for each in dialects_of(language).values() if each.function), "")
 
 
 def mentioned_runtimes(bot: Description, files: Files) -> set[str]:

@@ -15,10 +15,12 @@ ADAPTERS = Path(__file__).with_name("adapters")
 
 _PYTHON_READS = r"\bstdin\b|(?<![.\w])(raw_)?input ?\(|\bfileinput\b|\b(fdopen|open|read)\(0\b"
 _KAGGLE_PARAMETERS = r"(\bdef \w{1,80} ?\(|\blambda) ?_?obs\w{0,20} ?(:[^,\n]{1,40})?, ?_?c(on)?f"
-_DEFINITION = re.compile(r"^(?:def|class) .*+(?:\n(?: .*+|$))*+", re.MULTILINE)
+_BODY = r".*+(?:\n(?: .*+|$))*+"  # the rest of the line, and the indented ones after it
+_DEFINITION = re.compile(rf"^(?:def|class) {_BODY}", re.MULTILINE)
 _SETS_OUTPUT = r"(?<![.\w])output ?(,[\w, ]{0,80})?=(?!=)"
 _USES_INPUT = r"(?<![.\w])input\b(?! ?\()"
 _REPLIES = r"""\b(json|flush|stdin)\b|\{\{? ?\\?"move\\?" ?:"""
+_TRIES_OR_EXPORTS = r"^ ?(print\(|console\.log\(|assert )?{0}\(|\bexports?\b|^ ?{0},?$"
 # Where Kaggle puts an agent's files. Here they are in its working folder.
 _KAGGLE_FOLDER = re.compile(rb"""(?<=["'])/kaggle(_simulations/agent|/working)\b""")
 
@@ -35,7 +37,7 @@ class Dialect(NamedTuple):
     adapter: str | None = None  # a file in `adapters/`, which speaks the wire protocol for the bot
     sign: Sign | None = None
     faint_sign: Sign | None = None  # it counts only in its own game, and if nothing else shows
-    function: str | None = None  # a pattern for the one that is the whole bot, up to its parameters
+    function: str | None = None  # the name of the one that is the whole bot
     can_be_entry: Sign | None = None  # tells a bot from a script that only tries bots out
     is_one_file: bool = False  # so its signs mean nothing in a module that the entry imports
     entry: str | None = None  # what its runner calls the bot's file
@@ -95,13 +97,10 @@ def _defines_make_move(source: str, *, with_long_names: bool) -> bool:
 DIALECTS = {
     "wire": Dialect("wire protocol"),
     "python-function": Dialect(
-        "Python function", "python", adapter="choose_move.py", function=r"^def choose_move ?\( ?"
+        "Python function", "python", adapter="choose_move.py", function="choose_move"
     ),
     "javascript-function": Dialect(
-        "JavaScript function",
-        "javascript",
-        adapter="choose_move.cjs",
-        function=r"(\bfunction chooseMove|\bchooseMove ?=( ?async)?( ?function)?) ?\(? ?",
+        "JavaScript function", "javascript", adapter="choose_move.cjs", function="chooseMove"
     ),
     "dynamitejs": Dialect(
         "DynamiteJS",
@@ -193,10 +192,27 @@ def guess_dialect(
 def dialect_of_entry(source: str, language: "Language", game: str, modules: Sequence[str]) -> str:
     """Only a file that is known to be the entry counts as a function: a helper may have one too."""
     guess = guess_dialect(source, language, game, modules)
-    if guess_dialect(source, language, "", modules) is None:  # there is at most a faint sign
-        code = language.code(source)
-        for name, each in dialects_of(language).items():
-            # Kaggle takes any function, so only the name of its parameter tells ours apart.
-            if each.function and has(each.function + (r"view\b" if guess else ""), code):
-                return name
+    if any(map(language.reads_stdin, (source, *modules))):
+        return guess or "wire"
+    # Kaggle would call the same function, so there its signs count for more.
+    if guess == "kaggle" == guess_dialect(source, language, "", modules):
+        return guess
+    for name, each in dialects_of(language).items():
+        first = each.function and _first_parameter(each.function, source, language)
+        if first is not None and (first == "view" or not guess):
+            return name
     return guess or "wire"
+
+
+def _first_parameter(function: str, source: str, language: "Language") -> str | None:
+    """None if the file lacks that function, or puts it to work itself, as a wire bot does."""
+    code = language.code(source, strings=False)
+    head = rf"^def {function}\b|\bfunction {function}\b|\b{function} ?=( ?async)?( ?function)?"
+    if not (found := re.search(rf"({head}) ?\(? ?(?P<first>\w*+){_BODY}", code, re.MULTILINE)):
+        return None
+    rest = code[: found.start()] + code[found.end() :]
+    is_put_to_work = any(
+        has(rf"\b{function}\b(?!\.)", line) and not has(_TRIES_OR_EXPORTS.format(function), line)
+        for line in rest.splitlines()
+    )
+    return None if is_put_to_work else found["first"]

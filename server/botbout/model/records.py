@@ -163,6 +163,7 @@ class Advice(Struct, frozen=True):
     # Each finds the report of an error in stderr. It has the group `error`, and may have `file`
     # and `line`.
     error_patterns: tuple[str, ...] = ()
+    missing_function: str = ""  # the one that it lacks, if it reads no input either
 
 
 class Program(Struct, frozen=True):

@@ -60,6 +60,12 @@ def crash(ending: str | None, stderr: str, advice: Advice) -> Offence:
         hint = "Look for a recursion that never ends, or a very large local array."
         return Offence("crash", f"it ended with a stack overflow{place}", hint)
     message = f"it ended with {ending} before its reply"
+    if ending == "status 0" and (name := advice.missing_function):
+        hint = (
+            f"Write a function that is called exactly {name}, and leave it to botbout to call it. "
+            "Or else read and answer line after line until stdin closes."
+        )
+        return Offence("crash", message, hint)
     if error:
         message += f", after an error{place}: {error.text}"
     return Offence("crash", message, _hint(ending, report, is_explained=error is not None))

@@ -33,6 +33,7 @@ _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
 _UNIX = 3
 _ZIP_INDEX_ENTRY = b"PK\x01\x02"
 _ZIP_ENCRYPTED = 0x1
+_TAR_MARKS = (b"ustar\0", b"ustar  \0")  # POSIX's and GNU's
 _GZIP_START = b"\x1f\x8b"
 _MAX_TAR_HEADER_BYTES = 16 * 1024
 _MAX_LINK_BYTES = 1024
@@ -53,7 +54,7 @@ _DAMAGE = (
 
 
 def is_archive(data: bytes) -> bool:
-    return data.startswith((*_ZIP_STARTS, _GZIP_START)) or data[257:262] == b"ustar"
+    return data.startswith((*_ZIP_STARTS, _GZIP_START)) or data.startswith(_TAR_MARKS, 257)
 
 
 @contextmanager
