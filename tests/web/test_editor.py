@@ -54,6 +54,9 @@ def test_a_beginner_goes_from_the_join_link_to_the_ladder(site, page):
     expect(code(page)).to_be_editable()
     starter, result = code(page).input_value(), page.locator("#result")
 
+    code(page).fill(starter.replace("def choose_move", "def chose_move"))
+    click(page, "Try")
+    expect(result).to_contain_text("a function that is called exactly choose_move")
     code(page).fill(starter.replace('    return "R"', "    return R"))
     click(page, "Try")
     line = len(starter.splitlines())
@@ -185,3 +188,30 @@ def test_what_a_closed_page_could_not_save_is_saved_beside_another_draft(page, d
     follow(page, "Open my_bot.py")
     expect(code(page)).to_have_value("# left behind")
     assert desk.saved() == ["# left behind"]
+
+
+def test_a_leftover_that_is_refused_is_offered_and_holds_up_no_other(page, desk):
+    type_offline_and_leave(page, "# precious")
+    page.route(SAVES, lambda route: route.abort())
+    page.goto(f"{desk.address}?language=javascript")
+    type_offline_and_leave(page, "// no \0 text")
+    page.unroute(SAVES)
+    page.goto(f"{desk.address}?language=sh")
+    expect(page.locator("#stuck")).to_contain_text("is not one file of text")
+    assert desk.saved() == ["# precious"]
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download my_bot.js").click()
+    assert download.value.path().read_text() == "// no \0 text"
+    click(page, "Discard it")
+    assert page.evaluate("localStorage.length") == 0
+
+
+def test_a_draft_that_was_deleted_elsewhere_is_not_called_saved(site, page, desk):
+    write(page, text := "#" * 256 + "mustard")  # where a tar file has its mark
+    [draft] = site.get(f"/entrants/{desk.ada.id}/drafts")
+    site.call("DELETE", f"/drafts/{draft['id']}")
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("#saved")).to_have_text("Not saved yet")
+    click(page, "Try")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert desk.saved() == [text]

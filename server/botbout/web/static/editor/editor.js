@@ -22,15 +22,22 @@
       byId("saved").textContent = { saved: "Saved", saving: "Saving…", unchanged: "" }[status] ?? "Not saved yet";
       if (status === "only here") warn("unsaved", `${cause} Your draft is kept in this browser, and will be saved as soon as it can be.`);
       else if (status === "nowhere") warn("unsaved", `${cause} This browser can't keep your draft either, so leave this page open, or copy the code.`);
+      else if (status === "deleted") warn("unsaved", "This draft was deleted somewhere else. To keep it, change it or press Try.");
       else if (status !== "saving") warn("unsaved");
     },
     onSecondDraft: (other) => warn("second-draft",
       "This draft was also changed in another tab or on another computer. Both are kept. ", draftLink(other, "Open the other one")),
   });
   code.area.addEventListener("input", () => keeper.change(code.area.value));
-  keeper.recover().then(([newest]) => {
+  keeper.recover().then((records) => {
+    const [newest, stuck] = [records.find((each) => !each.problem), records.find((each) => each.problem)];
     if (newest) warn("recovered", "This browser had a draft that was not saved. It is now. ", draftLink(newest.draft, `Open ${newest.filename}`));
-  }, () => {}); // they stay in the browser, for the next time
+    if (!stuck) return;
+    const download = html("a", { href: URL.createObjectURL(new Blob([stuck.text])), download: stuck.filename }, `Download ${stuck.filename}`);
+    const discard = html("button", { type: "button" }, "Discard it");
+    discard.addEventListener("click", () => stuck.forget() && warn("stuck"));
+    warn("stuck", `This browser has a draft that can't be saved. ${stuck.problem} `, download, " ", discard);
+  });
 
   const tabs = site.all("[aria-controls]", editor.root);
   const showTab = (id) => {

@@ -82,7 +82,10 @@ editor.keeper = (opened, { onStatus, onText, onSecondDraft }) => {
     if (!own.draft || !isSaved()) return;
     const fresh = await editor.call(`/api/drafts/${own.draft}`).catch((error) => error);
     if (!isSaved() || saving) return;
-    if (fresh.status === 404) own.draft = null; // deleted, so Try must save it anew
+    if (fresh.status === 404) {
+      own.draft = null; // so the next change or Try saves it anew
+      onStatus("deleted");
+    }
     if (fresh.id !== own.draft || fresh.revision <= own.revision) return;
     Object.assign(own, { revision: fresh.revision, text: onTheSite = fresh.text });
     onText(fresh.text);
@@ -110,11 +113,16 @@ editor.keeper = (opened, { onStatus, onText, onSecondDraft }) => {
   const recover = async () => {
     const others = left.filter(([key]) => key !== takenKey);
     for (const [key, record] of others) {
-      while (await sendOnce(record) !== record.text);
-      store(key, null);
+      try {
+        while (await sendOnce(record) !== record.text);
+        store(key, null);
+      } catch (error) {
+        record.problem = error.message; // it stays in the browser, for the next time
+      }
+      record.forget = () => store(key, null);
     }
     await catchUp();
-    return others.map(([, record]) => record).filter((record) => record.draft !== own.draft);
+    return others.map(([, record]) => record).filter((record) => record.problem || record.draft !== own.draft);
   };
 
   addEventListener("online", saveQuietly);
