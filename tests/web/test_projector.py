@@ -121,9 +121,14 @@ def test_the_address_to_join_at_is_the_organisers_to_show_and_ends_when_hidden(s
     expect(page.locator(".join")).to_have_count(0)
     assert site.http.get(address).status_code == 404
     assert site.ask("GET", "/me", code).status_code == 401
-    shown = site.call("PATCH", f"/contests/{contest}/projector", json={"join": True})
-    site.call("DELETE", f"/contests/{contest}/link")
-    assert site.http.get(shown["join_url"]).status_code == 404
+    for method, path, fields in [
+        ("DELETE", "/link", None),
+        ("POST", "/link", None),
+        ("PATCH", "", {"frozen": True}),
+    ]:
+        shown = site.call("PATCH", f"/contests/{contest}/projector", json={"join": True})
+        site.call(method, f"/contests/{contest}{path}", json=fields)
+        assert site.http.get(shown["join_url"]).status_code == 404
 
 
 def test_any_match_is_put_on_the_projector_without_its_logs(site, page):

@@ -35,7 +35,7 @@ def reveal(site, contest, **fields):
     return site.call("POST", f"/contests/{contest}/reveal", json=fields)
 
 
-def all_that_is_seen(site, contest, people):
+def all_that_is_seen(site, contest, people, sampled):
     """By a stranger and by an entrant, on every page, stream and route about the contest."""
     paths = ["", "/final/matches", *(f"/final/matches?entrant={each.id}" for each in people)]
     paths += [f"/final/matches/{number}" for number in range(1, 8)]
@@ -45,18 +45,20 @@ def all_that_is_seen(site, contest, people):
     paths += ["?whole=true", "/live", "/projector", "/projector/live", "/projector/match"]
     paths = [f"/contests/{contest}{each}" for each in paths]
     paths += [f"/api/contests/{contest}{each}" for each in api]
-    paths += [f"/entrants/{each.id}" for each in people]
+    paths += ["/", "/api/contests", *(f"/entrants/{each.id}" for each in people)]
     seen = {}
     for token in (None, people[0].token):
         with site.browser(token) as browser:
             for path in paths:
                 response, body = read(browser, path)
                 text = re.sub(r'name="(csrf|once)" value="\w+"', "", body.decode())
+                # A revealed place's chance of first is sampled, with the secret seed.
+                text = re.sub(r"\b0\.0\d\d?(?=,)", "", text) if sampled else text
                 seen[bool(token), path] = response.status_code, text
     return seen
 
 
-def turn_over(site, contest, after):
+def turn_over(site, contest, after, sparing=None):
     """Gives the stored matches after that one the opposite result. The site reads them anew."""
     final = site.get(f"/contests/{contest}")["tournament"]
     query = "SELECT number, report FROM matches WHERE tournament_id = ? AND number > ?"
@@ -64,6 +66,8 @@ def turn_over(site, contest, after):
         for number, text in database.execute(query, (final, after)).fetchall():
             report = json.loads(text)
             first, second = report["seats"]
+            if sparing in (first["bot"], second["bot"]):
+                continue
             for name in ("score", "rank", "score_difference"):
                 first[name], second[name] = second[name], first[name]
             update = "UPDATE matches SET report = ? WHERE tournament_id = ? AND number = ?"
@@ -82,7 +86,8 @@ def order(site, contest, query=""):
     ("form", "by", "shown", "last_match"),
     [
         ("knockout", "rounds", 1, 2),
-        ("round-robin", "places", 0, 0),
+        ("round-robin", "places", 1, 0),
+        pytest.param("round-robin", "places", 0, 0, marks=pytest.mark.slow),
         pytest.param("round-robin", "rounds", 2, 4, marks=pytest.mark.slow),
         pytest.param("swiss", "rounds", 1, 2, marks=pytest.mark.slow),
     ],
@@ -95,12 +100,14 @@ def test_nothing_that_others_see_depends_on_a_result_that_is_held_back(
     reveal(site, contest, shown=shown)
     choice = {"match": {"stage": "final", "id": last_match + 1}}
     site.call("PATCH", f"/contests/{contest}/projector", json=choice)
-    seen, truth = all_that_is_seen(site, contest, people), order(site, contest, "?whole=true")
+    last_place = (by, shown) == ("places", 1)
+    seen = all_that_is_seen(site, contest, people, sampled=last_place)
+    truth = order(site, contest, "?whole=true")
     assert truth[0] == "Ada"
 
-    turn_over(site, contest, last_match)
+    turn_over(site, contest, last_match, sparing="Di" if last_place else None)
     assert order(site, contest, "?whole=true") != truth
-    assert all_that_is_seen(site, contest, people) == seen
+    assert all_that_is_seen(site, contest, people, sampled=last_place) == seen
     opened = [path for (_, path), (status, _) in seen.items() if status == 200]
     assert f"/contests/{contest}/final/matches/{last_match + 1}" not in opened
     assert (f"/contests/{contest}/final/matches/1" in opened) == bool(last_match)
@@ -108,7 +115,7 @@ def test_nothing_that_others_see_depends_on_a_result_that_is_held_back(
 
 
 def test_places_are_revealed_from_the_last_up_and_the_end_is_for_good(site):
-    contest, _ = new_class(site)
+    contest, people = new_class(site)
     assert site.ask("POST", f"/contests/{contest}/reveal", site.token).status_code == 409
     site.held_final(contest, "places")
     assert order(site, contest) == []
@@ -117,6 +124,7 @@ def test_places_are_revealed_from_the_last_up_and_the_end_is_for_good(site):
         assert reveal(site, contest)["reveal"] == {"by": "places", "ready": True, "shown": shown}
         assert order(site, contest) == NAMES[-shown:]
     reveal(site, contest, shown=1)
+    assert "<dd>4 <small>" in site.http.get(f"/entrants/{people[3].id}").text  # not "4 of 1"
     [row] = csv_rows(site.ask("GET", f"/contests/{contest}/standings.csv").content)
     assert (row["bot"], row["result"]) == ("Di", "held back: only 1 of the places revealed")
 
@@ -135,6 +143,20 @@ def test_a_held_final_that_is_run_again_stays_held_and_can_come_back(site):
         assert "Ada" not in site.http.get(f"/contests/{contest}").text
         site.call("DELETE", f"/contests/{contest}/final")
     assert site.get(f"/contests/{contest}")["reveal"] == {"by": "rounds", "ready": True, "shown": 0}
+
+
+def test_a_damaged_final_can_be_managed_and_one_in_its_place_is_held_back_too(site, page):
+    contest, people = new_class(site)
+    site.held_final(contest, "places")
+    final = site.get(f"/contests/{contest}")["tournament"]
+    with closing(sqlite3.connect(site.data / "botbout.db", timeout=90)) as database, database:
+        database.execute("UPDATE matches SET report = '{' WHERE tournament_id = ?", (final,))
+    site.call("PATCH", f"/entrants/{people[0].id}", json={"disqualified": True})
+    sign_in(page, site.link)
+    page.goto(f"{site.url}/contests/{contest}/manage")
+    expect(page.locator("#room")).to_contain_text("The final can't be revealed. Matches 1")
+    confirm(page, "Run it again")
+    expect(page.locator("#room")).to_contain_text("Revealed so far: 0 of 3 places")
 
 
 def test_a_knockout_is_revealed_to_a_room_by_the_organisers_keys(site, page, browser):

@@ -147,6 +147,7 @@ def new_join_link(visit: Visit, contest: int) -> models.Link:
     with visit.database.writing() as connection:
         visit.contest_to_write(connection, contest)
         token = tokens.new_link(connection, Holder("joiner", contest))
+        contests.change(connection, contest, join_code="")
     return models.Link(url=f"{visit.base_url}/contests/{contest}/join#{token}", token=token)
 
 

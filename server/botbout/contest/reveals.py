@@ -117,7 +117,7 @@ def _place_steps(ranks: list[int]) -> list[Step]:
 
 
 def _round_ends(whole: LiveStandings) -> list[int]:
-    """The last match of each round. In a round robin, a round gives each bot one table."""
+    """The last match of each round. In a round robin, it has about as many seats as bots."""
     if whole.rounds:
         return [max(n for tie in each.ties for n in tie.matches) for each in whole.rounds]
     terms, total = whole.contest.terms, whole.tally.matches

@@ -126,8 +126,11 @@ def project(connection: sa.Connection, contest: int, match: Projected | None) ->
 
 
 def with_join_code(connection: sa.Connection, code: str) -> int | None:
-    query = sa.select(contests.c.id).where(contests.c.join_code == code, ~contests.c.deleted)
-    return connection.scalar(query) if code.isascii() and code.isalnum() else None
+    """Only while entries are open, since only then is it shown."""
+    if not (code.isascii() and code.isalnum()):
+        return None
+    row = connection.execute(_CONTESTS.where(contests.c.join_code == code)).first()
+    return row.id if row and _contest(row).state == "open" else None
 
 
 def _claim(

@@ -10,6 +10,7 @@ from starlette.responses import Response
 from botbout.contest import contests, entries, games, models, people, reveals, room, status
 from botbout.contest.access import Visit
 from botbout.contest.refusals import Refusal
+from botbout.errors import HostError
 from botbout.games.registry import BUILT_IN, DEFAULT_GAME
 from botbout.pairing import DEFAULT_FORMAT
 from botbout.web.pages import contest_form
@@ -156,6 +157,10 @@ def _manage(
     contest = contests.get(visit, number)
     stored = contest.model_dump(include=set(contest_form.SETTINGS))
     stored["deadline"] = f"{contest.deadline:%Y-%m-%dT%H:%M}" if contest.deadline else ""
+    try:
+        programme, damage = reveals.programme(visit, number), ""
+    except HostError as error:  # this page has the buttons that mend it
+        programme, damage = None, str(error)
     return render(
         request,
         "manage.html",
@@ -171,6 +176,7 @@ def _manage(
         linked=linked,
         handouts=still_shown(request, number),
         samples=games.sample_names(visit, number),
-        programme=reveals.programme(visit, number),
+        programme=programme,
+        damage=damage,
         projector=room.get(visit, number),
     )
