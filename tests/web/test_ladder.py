@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from botbout.contest.engine.ladder import MOST_MATCHES, Ladder
+from botbout.ranking import fit_ratings
 from botbout.store.uploads import Player
 
 
@@ -82,3 +83,16 @@ def test_a_bot_whose_matches_never_start_does_not_hold_up_the_others(bots, seats
                 played.update(table)
     assert 0 < len(stuck) <= 2 * seats
     assert min(played[bot] for bot in field[1:]) >= 10
+
+
+def test_a_large_field_is_fitted_seldom_and_rests_only_on_fresh_ratings(monkeypatch):
+    fitted_after = []
+
+    def fit(tally):
+        fitted_after.append(tally.matches)
+        return fit_ratings(tally)
+
+    monkeypatch.setattr("botbout.contest.engine.ladder.fit_ratings", fit)
+    played = play_out(Ladder(players(40), 2, []), lambda table: [1, 1], at_a_time=1)
+    assert len(fitted_after) < len(played) / 5
+    assert fitted_after[-1] == len(played)

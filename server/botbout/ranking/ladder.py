@@ -1,7 +1,9 @@
 """Which table a contest's ladder should play next."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
+from random import Random
+
+import numpy as np
 
 from botbout.model.seeds import derive
 from botbout.ranking.ratings import Rating
@@ -21,23 +23,25 @@ def next_table(
     Only `active` bots are seated (by default all). `pending` tables have been given out and
     have no result yet; they count as played, so that several can be asked for in a row.
     """
-    candidates = set(range(tally.bots) if active is None else active)
-    if len(candidates) < tally.seats:
+    is_out = np.ones(tally.bots, bool)
+    is_out[list(range(tally.bots) if active is None else active)] = False
+    if tally.bots - is_out.sum() < tally.seats:
         return None
-    turn = tally.matches + len(pending)
-    waiting = Counter(bot for table in pending for bot in table)
-    met: Counter[int] = Counter()
+    played = np.array(tally.played)
+    for other in pending:
+        played[list(other)] += 1
+    # Divided by its matches, or an unbeaten bot, whose interval stays wide, would get them all.
+    doubts = (np.square([rating.error for rating in ratings]) / (1 + played)).round(6)
+    chance = Random(derive(seed, "ladder", tally.matches + len(pending)))
+    lots = np.frombuffer(chance.randbytes(4 * tally.bots), "<u4")
 
-    def priority(bot: int) -> tuple[int, float, str]:
-        # Divided by its matches, or an unbeaten bot, whose interval stays wide, would get them all.
-        doubt = ratings[bot].error ** 2 / (1 + tally.played[bot] + waiting[bot])
-        return met[bot], -round(doubt, 6), derive(seed, "ladder", turn, bot)
-
-    table = []
+    table, met = [], np.zeros(tally.bots, int)
     for _ in range(tally.seats):
-        chosen = min(candidates, key=priority)
-        candidates.remove(chosen)
+        chosen = int(np.lexsort((lots, -doubts, met, is_out))[0])  # the last key counts first
+        is_out[chosen] = True
         table.append(chosen)
-        met.update(dict(enumerate(tally.met[chosen].tolist())))
-        met.update(bot for other in pending if chosen in other for bot in other)
-    return tuple(sorted(table, key=lambda bot: derive(seed, "ladder seat", turn, bot)))
+        met += tally.met[chosen]
+        for other in pending:
+            met[list(other)] += chosen in other
+    chance.shuffle(table)
+    return tuple(table)

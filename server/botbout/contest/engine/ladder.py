@@ -14,6 +14,8 @@ GOOD_ERROR = 50
 MOST_MATCHES = 60
 _MOST_AT_A_TIME = 50
 _MOST_FAILURES = 2
+# A fit costs much in a large field, where one more result changes little.
+_BOTS_FOR_EACH_RESULT_UNFITTED = 5
 
 Table = tuple[Player, ...]
 
@@ -30,11 +32,14 @@ class Ladder:
         self._failures: Counter[int] = Counter()  # in a row, by bot
         for played in results:
             self._tally.add(played)
+        self._ratings: Sequence[Rating] = ()
+        self._unfitted = 0  # results that came after those ratings
 
     def record(self, table: Table, record: MatchRecord) -> None:
         if seats := self._seats(table):
             self._tally.add(Played.of(0, seats, record))
             self._resting = False
+            self._unfitted += 1
             for bot in seats:
                 del self._failures[bot]
 
@@ -48,10 +53,14 @@ class Ladder:
         if self._resting or len(self.field) < self._tally.seats:
             return []
         pending = [seats for table in playing if (seats := self._seats(table))]
-        ratings = fit_ratings(self._tally)
+        if not self._ratings or self._unfitted * _BOTS_FOR_EACH_RESULT_UNFITTED >= len(self.field):
+            self._fit()
         tables: list[Table] = []
         while len(tables) < min(count, _MOST_AT_A_TIME):
-            if not (seats := self._next_table(ratings, pending)):
+            if not (seats := self._next_table(pending)) and self._unfitted:
+                self._fit()  # old ratings may choose a table, but not end the ladder
+                seats = self._next_table(pending)
+            if not seats:
                 break
             pending.append(seats)
             tables.append(tuple(self.field[bot] for bot in seats))
@@ -60,9 +69,10 @@ class Ladder:
             self._failures.clear()
         return tables
 
-    def _next_table(
-        self, ratings: Sequence[Rating], pending: Sequence[tuple[int, ...]]
-    ) -> tuple[int, ...] | None:
+    def _fit(self) -> None:
+        self._ratings, self._unfitted = fit_ratings(self._tally), 0
+
+    def _next_table(self, pending: Sequence[tuple[int, ...]]) -> tuple[int, ...] | None:
         waiting = Counter(bot for table in pending for bot in table)
         # With many more under way, the choices would rest on results that are still to come. The
         # limit is for each bot, so that one which no worker can run leaves room for the others.
@@ -75,15 +85,13 @@ class Ladder:
         needy = {
             bot
             for bot in active
-            if ratings[bot].error > GOOD_ERROR
+            if self._ratings[bot].error > GOOD_ERROR
             and self._tally.played[bot] + waiting[bot] < MOST_MATCHES
         }
         if not needy:
             return None
-        doubts = [
-            rating if bot in needy else rating._replace(error=0)
-            for bot, rating in enumerate(ratings)
-        ]
+        settled = Rating(0, error=0)
+        doubts = [each if bot in needy else settled for bot, each in enumerate(self._ratings)]
         return next_table(self._tally, doubts, seed=self._seed, active=active, pending=pending)
 
     def _seats(self, table: Table) -> tuple[int, ...] | None:
