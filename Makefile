@@ -40,7 +40,7 @@ lint: .venv/.all ## Run ruff, mypy and the import-direction check
 	$(BIN)/lint-imports --no-logo
 
 bench: .venv/.all ## Run the benchmarks, or some: ARGS="long_match league"
-	@scripts/system-packages bubblewrap cc node postgresql
+	@scripts/system-packages bubblewrap cc node java postgresql
 	$(BIN)/python -m benchmarks $(ARGS)
 
 pins: ## Pin the newest versions in constraints.txt (needs uv)

@@ -5,6 +5,8 @@ from importlib import import_module
 
 USUAL = (
     "long_match",
+    "short_matches",
+    "ladder",
     "league",
     "growth",
     "update",

@@ -7,19 +7,17 @@ import time
 from statistics import median
 
 import botbout
-from benchmarks.measuring import PROGRAMS, in_turn, scratch, verdict
+from benchmarks.measuring import compiled, in_turn, scratch, verdict
 
 ROUNDS = 100_000
 
 
 def main() -> None:
     with scratch() as folder:
-        for name in ("rock", "bare_referee"):
-            subprocess.run(["cc", "-O2", "-o", folder / name, PROGRAMS / f"{name}.c"], check=True)
-        rock = str(folder / "rock")
+        rock, referee = str(compiled("rock", folder)), compiled("bare_referee", folder)
 
         def bare() -> float:
-            return float(subprocess.check_output([folder / "bare_referee", rock, str(ROUNDS)]))
+            return float(subprocess.check_output([referee, str(ROUNDS), rock]))
 
         def match() -> float:
             began = time.perf_counter()

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
+from subprocess import DEVNULL
 from typing import Any, NamedTuple, TypeVar
 
 PROGRAMS = Path(__file__).with_name("programs")
@@ -51,6 +52,11 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
+def compiled(name: str, folder: Path) -> Path:
+    subprocess.run(["cc", "-O2", "-o", folder / name, PROGRAMS / f"{name}.c"], check=True)
+    return folder / name
+
+
 def move_mix(number: int) -> str:
     """Each bot leans its own way, so that no two are the same file."""
     return "R" * (4 + number % 4) + "P" * (4 + number // 4 % 4) + "S" * (4 + number // 16)
@@ -68,13 +74,14 @@ def on_cores(count: int) -> list[str]:
     return ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:count]))]
 
 
-def timed(*arguments: object, cores: int = 2, out: Path) -> Timed:
-    """One command, with one job for each core."""
+def timed(*arguments: object, cores: int = 2, out: Path, code: Path | None = None) -> Timed:
+    """One command, with one job for each core. `code` is another checkout of botbout."""
+    env = os.environ | ({"PYTHONPATH": f"{code}/server:{code}/protocol"} if code else {})
     command = [*on_cores(cores), sys.executable, "-m", "botbout", *map(str, arguments)]
     command += ["--jobs", str(cores), "--out", str(out), "--json"]
     with tempfile.TemporaryFile("w+") as output:
         began = time.perf_counter()
-        with subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL) as process:
+        with subprocess.Popen(command, stdout=output, stderr=DEVNULL, env=env) as process:
             _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - began
         if status:
@@ -83,17 +90,19 @@ def timed(*arguments: object, cores: int = 2, out: Path) -> Timed:
         return Timed(seconds, usage.ru_maxrss / 1024, json.load(output))
 
 
-def run(*arguments: object, cores: int = 2, out: Path | None = None) -> Run:
+def run(
+    *arguments: object, cores: int = 2, out: Path | None = None, code: Path | None = None
+) -> Run:
     """One `botbout run`. Any forfeit spoils the measurement."""
     with scratch() as folder:
         out = out or folder / "out"
-        seconds, peak_mib, result = timed("run", *arguments, cores=cores, out=out)
+        seconds, peak_mib, result = timed("run", *arguments, cores=cores, out=out, code=code)
         stored = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
     matches, standings = result["matches"], result["standings"]
     if result["rejected"] or any(row["forfeits"] for row in standings):
         sys.exit(f"A bot was rejected or forfeited in: run {' '.join(map(str, arguments))}")
     sandbox = matches[0]["sandbox"]
-    return Run(seconds, peak_mib, stored, len(matches), sandbox, standings, result["reused"])
+    return Run(seconds, peak_mib, stored, len(matches), sandbox, standings, result.get("reused", 0))
 
 
 def in_turn(jobs: Sequence[Callable[[], Figure]], times: int) -> list[list[Figure]]:

@@ -1,10 +1,12 @@
-/* The cost of the pipes alone: bare_referee BOT ROUNDS prints its rounds a second.
+/* The cost of the pipes alone: bare_referee ROUNDS COMMAND... prints its rounds a second.
    No sandbox, clock, parsing or rules; all three processes on one core. */
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,20 +20,24 @@ int main(int argc, char **argv) {
     cpu_set_t core;
     CPU_ZERO(&core);
     CPU_SET(sched_getcpu(), &core);
-    if (argc != 3 || sched_setaffinity(0, sizeof core, &core)) return 1;
+    if (argc < 3 || sched_setaffinity(0, sizeof core, &core)) return 1;
 
-    int questions[2][2], replies[2][2], rounds = atoi(argv[2]);
+    int questions[2][2], replies[2][2], bots[2], rounds = atoi(argv[1]);
     for (int seat = 0; seat < 2; seat++) {
         if (pipe2(questions[seat], O_CLOEXEC) || pipe2(replies[seat], O_CLOEXEC)) return 1;
-        if (fork() == 0) {
+        if ((bots[seat] = fork()) == 0) {
             dup2(questions[seat][0], 0);
             dup2(replies[seat][1], 1);
-            return execl(argv[1], argv[1], NULL);
+            return execv(argv[2], argv + 2);
         }
         close(replies[seat][1]);
     }
 
     char line[256];
+    for (int seat = 0; seat < 2; seat++) {
+        dprintf(questions[seat][1], "{\"type\":\"start\",\"entropy\":\"%d\"}\n", seat);
+        if (read(replies[seat][0], line, sizeof line) <= 0) return 1;
+    }
     double began = now();
     for (int round = 1; round <= rounds; round++) {
         for (int seat = 0; seat < 2; seat++) {
@@ -43,4 +49,8 @@ int main(int argc, char **argv) {
         }
     }
     printf("%f\n", rounds / (now() - began));
+    for (int seat = 0; seat < 2; seat++) {
+        kill(bots[seat], SIGKILL);
+        waitpid(bots[seat], NULL, 0);
+    }
 }
