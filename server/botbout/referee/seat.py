@@ -13,6 +13,7 @@ from botbout.model.notes import SeatNotes
 from botbout.model.records import Advice, Fault, MatchSpec
 from botbout.referee import crashes, offences
 from botbout.referee.clock import MS, QUICK_NS, Clock, Overrun, Reading
+from botbout.referee.giving_way import wait_behind
 from botbout.referee.notes import NoteTaker
 from botbout.sandbox import Box, Quota
 from botbout.sandbox.box import CHUNK_BYTES
@@ -137,14 +138,18 @@ class Seat:
 
     async def wait(self) -> bytes:
         """The reply that `ask` did not get."""
-        late_at = self._asked_at + QUICK_NS
+        late_at, ran_on = self._asked_at + QUICK_NS, False
         while (line := self._exchange()) is None and not self._closed and monotonic_ns() < late_at:
-            await self._until_ready(late_at)
+            if self._unsent:
+                await self._until_ready(late_at)
+            else:  # a pass through the event loop costs more than a quick reply
+                ran_on = wait_behind(self.box.stdout, QUICK_NS // MS)
         if line is None or (now := monotonic_ns()) >= late_at:
             return await self._follow()
         self.clock.quick += now - self._asked_at
         self.clock.answered_at = now
-        self._let_it_log()
+        if not ran_on:
+            self._let_it_log()
         return line
 
     def settle(self) -> None:
