@@ -40,6 +40,12 @@ def test_a_function_may_print_remember_and_read_the_turn(bench, need_runtime, na
     assert bench.moves(bundle({name: source}), "rps") == "SPSP"
 
 
+@pytest.mark.parametrize("parameters", ["", "*given", "view=None"])
+def test_a_function_need_not_take_the_view(bench, parameters):
+    source = f"def choose_move({parameters}):\n    return 'PS'[any(locals().values())]"
+    assert bench.moves(bundle({"a.py": source}), "dynamite") == ("SSSS" if parameters else "PPPP")
+
+
 @pytest.mark.parametrize(
     ("source", "game", "expected"),
     [
@@ -69,6 +75,7 @@ PYTHON, JS = (
     [
         {"a.py": f"from vendor.wire import run\n{PYTHON}run(choose_move)", "vendor/wire.py": "#"},
         {"a.py": f"{PYTHON}for turn in lib.turns():\n    lib.reply(choose_move(turn))"},
+        {"a.py": "def choose_move(view=0):\n    while input(): lib.rock()\nchoose_move()"},
         {"a.js": f"{JS}require('botwire')(chooseMove)"},
         {"a.js": f"{JS}while (fs.readSync(IN, line)) send({{ move: chooseMove(line) }})"},
     ],

@@ -110,6 +110,23 @@ def test_a_cookie_writes_to_the_api_only_with_its_pages_token(site, ada):
 
 
 @pytest.mark.parametrize(
+    ("source", "line", "advice"),
+    [
+        ("def choose_move(view):\n    return input('Move? ')\n", 2, "Nobody types during a match"),
+        ("n = 0\ndef choose_move(view):\n    n += 1\n", 3, "put `global` and its name"),
+        ("def choose_move(view, a, b):\n    return 'R'\n", None, "`def choose_move(view):`"),
+        ("def choose_move():\n    return view['pot']\n", 2, "name 'view' is not defined"),
+        ("def pick(view):\n    return 'R'\n", None, "begins `def choose_move(view):`"),
+    ],
+)
+def test_a_beginners_slip_gets_its_own_advice(site, ada, source, line, advice):
+    tried = site.tried(ada, site.draft(ada, source, "a.py"))
+    fault = tried["match"]["seats"][0]["fault"]
+    assert tried["line"] == line
+    assert advice in tried["problem"] + fault["hint"]
+
+
+@pytest.mark.parametrize(
     ("name", "source", "line", "words"),
     [
         ("a.py", "def choose_move(view):\n    x = 1\n    return P\n", 3, "NameError: name 'P'"),

@@ -56,6 +56,7 @@ def test_a_beginner_goes_from_the_join_link_to_the_ladder(site, page):
 
     code(page).fill(starter.replace("def choose_move", "def chose_move"))
     click(page, "Try")
+    expect(result).to_contain_text("It has no function choose_move")
     expect(result).to_contain_text("a function that is called exactly choose_move")
     code(page).fill(starter.replace('    return "R"', "    return R"))
     click(page, "Try")

@@ -192,7 +192,7 @@ def guess_dialect(
 def dialect_of_entry(source: str, language: "Language", game: str, modules: Sequence[str]) -> str:
     """Only a file that is known to be the entry counts as a function: a helper may have one too."""
     guess = guess_dialect(source, language, game, modules)
-    if any(map(language.reads_stdin, (source, *modules))):
+    if any(map(language.reads_stdin, modules)):
         return guess or "wire"
     # Kaggle would call the same function, so there its signs count for more.
     if guess == "kaggle" == guess_dialect(source, language, "", modules):
@@ -211,8 +211,10 @@ def _first_parameter(function: str, source: str, language: "Language") -> str | 
     if not (found := re.search(rf"({head}) ?\(? ?(?P<first>\w*+){_BODY}", code, re.MULTILINE)):
         return None
     rest = code[: found.start()] + code[found.end() :]
-    is_put_to_work = any(
-        has(rf"\b{function}\b(?!\.)", line) and not has(_TRIES_OR_EXPORTS.format(function), line)
-        for line in rest.splitlines()
-    )
+    uses = [line for line in rest.splitlines() if has(rf"\b{function}\b(?!\.)", line)]
+    # A beginner's function may ask for input(). If nothing calls it, it is still no wire bot.
+    only_asks = not uses and language.reads_stdin(found[0]) and not language.speaks_wire(source)
+    if language.reads_stdin(source) and not only_asks:
+        return None
+    is_put_to_work = any(not has(_TRIES_OR_EXPORTS.format(function), line) for line in uses)
     return None if is_put_to_work else found["first"]

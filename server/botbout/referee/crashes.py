@@ -27,6 +27,8 @@ _HINTS_FROM_STDERR = {
     'Drop the dot, or start its package from a bot.toml: run = "python -m PACKAGE".',
     "No such file or directory": "On Linux a path has / and no \\, and its letter case matters. "
     "To bring a data file, hand in the folder.",
+    "UnboundLocalError": "To change a variable from outside a function, put `global` and its "
+    "name at the top of the function. Otherwise give it a value first.",
     "name 'sys' is not defined": "Add `import sys` at the top.",
     "multiprocessing/forkserver": 'The sandbox allows no socket. Use the start method "fork".',
     "Operation not permitted": "The sandbox allows no network and no reach to other processes.",
@@ -65,7 +67,7 @@ def crash(ending: str | None, stderr: str, advice: Advice) -> Offence:
             f"Write a function that is called exactly {name}, and leave it to botbout to call it. "
             "Or else read and answer line after line until stdin closes."
         )
-        return Offence("crash", message, hint)
+        return Offence("crash", f"it has no function {name} for botbout to call", hint)
     if error:
         message += f", after an error{place}: {error.text}"
     return Offence("crash", message, _hint(ending, report, is_explained=error is not None))

@@ -67,7 +67,7 @@ def timeout(
         cause = "was busy"
         hint = (
             "Look for a loop or a recursion that never ends, or do less work for each move. "
-            "Thinking out of turn counts, in every thread."
+            "Work between its moves counts too."
         )
         hint = "Do less work before the first reply (--startup-ms)." if starting else hint
     else:

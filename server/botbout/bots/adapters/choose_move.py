@@ -2,12 +2,14 @@
 
 import sys
 
-from .loading import add_bot_folder, run_as_module
+from .loading import add_bot_folder, hint, run_as_module
 from .session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_HAS_STAR_ARGS = 0x04
 
 
 def main(entry: str) -> None:
@@ -16,15 +18,26 @@ def main(entry: str) -> None:
     choose_move: Any = run_as_module(entry).get("choose_move")
     if not callable(choose_move):
         sys.exit(f"{entry} has no function choose_move.")
-    takes_turn = _takes_turn(choose_move)
+    wanted = _arguments_wanted(choose_move)
+    if wanted > 2:
+        hint("Begin it with `def choose_move(view):` or `def choose_move(view, turn):`.")
     for turn in session.turns():
-        more = [session.start | turn] if takes_turn else []
-        session.reply_as_data(choose_move(turn["view"], *more))
+        given = [turn["view"], session.start | turn] if wanted > 1 else [turn["view"]][:wanted]
+        try:
+            move = choose_move(*given)
+        except EOFError:
+            print(file=sys.stderr)  # ends the line of its prompt
+            hint("Nobody types during a match, so input() can't work. Choose the move from view.")
+            raise
+        session.reply_as_data(move)
 
 
-def _takes_turn(function: "Any") -> bool:
+def _arguments_wanted(function: "Any") -> int:
     """A second parameter with a default is the bot's own, as in `history=[]`."""
     while hasattr(function, "__wrapped__"):
         function = function.__wrapped__
     code, defaults = getattr(function, "__code__", None), getattr(function, "__defaults__", None)
-    return code is not None and code.co_argcount - len(defaults or ()) > 1
+    if code is None:
+        return 1
+    takes_any = code.co_argcount or code.co_flags & _HAS_STAR_ARGS
+    return max(1, int(code.co_argcount) - len(defaults or ())) if takes_any else 0

@@ -76,7 +76,13 @@ def main(entry: str) -> None:
             session.reply(_MOVES[number])
         else:
             print(f"The agent returned {action!r}. It must return 0, 1 or 2.", file=sys.stderr)
-            _explain_failure(turn["round"], name, callables)
+            if isinstance(action, str) and action in tuple(_MOVES):
+                hint(
+                    f"{name} was taken for a Kaggle agent, which returns 0, 1 or 2. "
+                    "A function that returns a letter begins `def choose_move(view):`."
+                )
+            else:
+                _explain_failure(turn["round"], name, callables)
             session.reply(repr(action))
 
 
