@@ -119,6 +119,13 @@ def test_a_program_plays_without_its_run_bit(bench, need_runtime):
     assert bench.moves({"ada": program}) == "SSSS"
 
 
+def test_java_joins_strings_without_generating_classes_at_each_start(bench, need_runtime):
+    need_runtime("java")
+    code = Path(bench.build(PROJECTS["java"][1]).root, "built/org/school/Ada.class").read_bytes()
+    assert b"StringBuilder" in code
+    assert b"StringConcatFactory" not in code
+
+
 def test_a_jar_is_a_bot_and_not_an_archive_to_unpack(bench, need_runtime):
     need_runtime("java")
     built = Path(bench.build(PROJECTS["java"][1]).root, "built")

@@ -90,6 +90,8 @@ class Java(CompiledLanguage):
             renamed[sources[-1]] = files[path]
         quick_start = ["-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1", "-J-XX:-UsePerfData"]
         command = [java.companion("javac"), *quick_start, "-J-Xmx1g", "-encoding", "UTF-8"]
+        # Or the first `+` of two strings has the JVM generate classes, at every start.
+        command += ["-XDstringConcat=inline"]
         command += ["-cp", ":".join(_libraries(files)) or "../built", "-d", "../built"]
         return Recipe(shlex.join([*command, *(f"./{path}" for path in sources)]), renamed)
 
