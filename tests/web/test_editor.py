@@ -151,6 +151,13 @@ def test_a_draft_outlasts_a_dropped_connection_a_reload_and_a_move(browser, page
     expect(code(page)).to_have_value("    # typed offline")
 
 
+def test_on_a_tablet_a_try_brings_its_board_into_view(page, desk):
+    page.set_viewport_size({"width": 820, "height": 1180})
+    click(page, "Try")
+    expect(page.locator("#result .board")).to_be_in_viewport(ratio=0.99)
+    expect(page.locator("#result h2").first).to_be_in_viewport()
+
+
 def test_a_save_whose_answer_is_lost_makes_no_second_draft(page, desk):
     write(page, "# one")
     page.route(SAVES, lambda route: route.fetch() and route.abort())

@@ -39,6 +39,7 @@ def screen_of(bots, form="round-robin", seats=2, stages=0, state="open", join_ur
     if form == "knockout":
         schedule.next_stage()
     record = {"played": 300, "wins": 100, "draws": 100, "losses": 100, "disqualified": False}
+    record |= {"buchholz": None, "score_difference": 7}
     rows = [SimpleNamespace(entrant=n, rank=n + 1, bot=names[n], **record) for n in range(bots)]
     terms = SimpleNamespace(seats=seats)
     contest = SimpleNamespace(id=1, name="Cup", format=form, terms=terms, final_id=1, deadline=None)
@@ -46,7 +47,12 @@ def screen_of(bots, form="round-robin", seats=2, stages=0, state="open", join_ur
         stage="ladder", state=state, matches=1, verdict=None, standings=rows
     )
     live = SimpleNamespace(contest=contest, shown=shown, names=names, rounds=schedule.rounds())
-    return Screen(contest, live, {n: bots - n for n in range(bots)}, "", [], join_url, None)
+    return Screen(contest, live, {n: bots - n for n in range(bots)}, "", [], join_url, None, {0})
+
+
+def draw(page, screen):
+    drawn = render_part("screen.html", screen=screen, slide=slide_of(screen), bot_link=None)
+    page.locator(".screen").evaluate("(screen, html) => { screen.innerHTML = html; }", str(drawn))
 
 
 @pytest.mark.parametrize("size", [(1920, 1080), (1280, 720)])
@@ -62,13 +68,31 @@ def test_every_bot_is_on_a_page_and_every_page_fits_the_screen(site, page, size)
     later = [screen_of(60, "knockout", stages=stages) for stages in (1, 3)]
     later += [screen_of(60, "knockout", seats, 9, "finished") for seats in (2, 4)]
     for screen in tables + brackets + later:
-        drawn = render_part("screen.html", screen=screen, slide=slide_of(screen), bot_link=None)
-        page.locator(".screen").evaluate(
-            "(screen, html) => { screen.innerHTML = html; }", str(drawn)
-        )
+        draw(page, screen)
         assert page.evaluate(_HIDDEN_OR_CUT) == []
         named = set(page.locator(".page .name bdi").all_text_contents())
         assert named == set(screen.live.names) or (screen in later and named)
+    page.unroute_all(behavior="ignoreErrors")
+
+
+def test_the_wall_explains_byes_level_records_and_cut_names(site, page):
+    page.route("**/live", lambda route: None)
+    page.goto(f"{site.url}/contests/{site.contest()}/projector")
+    screen = screen_of(11, "knockout")
+    screen.live.names[3] = "The Unbelievably Explosive Dynamite Squad B"
+    draw(page, screen)
+    expect(page.get_by_text("Bye", exact=True).filter(visible=True)).to_have_count(5)
+    start, end = page.locator("bdi", has_text="Squad B").locator("span").all()
+    assert start.evaluate("(span) => span.scrollWidth > span.clientWidth")
+    expect(end).to_have_text("B")
+    expect(end).to_be_in_viewport(ratio=0.99)
+
+    draw(page, screen_of(5, state="finished"))
+    expect(page.locator(".podium li", has_text="House bot")).to_have_id("place-0")
+    expect(page.locator(".champion")).to_contain_text("Score difference +7")
+    for host, warnings in (("127.0.0.1:8000", 1), ("localhost", 1), ("localhost.example.org", 0)):
+        draw(page, screen_of(5, join_url=f"http://{host}/join/a"))
+        expect(page.get_by_text("Only this computer")).to_have_count(warnings)
     page.unroute_all(behavior="ignoreErrors")
 
 
@@ -78,10 +102,7 @@ def test_pages_turn_and_come_round_again(site, page):
     page.emulate_media(reduced_motion="reduce")
     page.goto(f"{site.url}/contests/{site.contest()}/projector")
     page.route("**/projector", lambda route: route.abort())
-    drawn = render_part(
-        "screen.html", screen=(s := screen_of(61)), slide=slide_of(s), bot_link=None
-    )
-    page.locator(".screen").evaluate("(screen, html) => { screen.innerHTML = html; }", str(drawn))
+    draw(page, screen_of(61))
     for shown, away in ((0, 60), (60, 0), (0, 60)):
         expect(page.locator(f"#entrant-{shown}")).to_be_in_viewport()
         expect(page.locator(f"#entrant-{away}")).not_to_be_in_viewport()

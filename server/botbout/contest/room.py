@@ -7,7 +7,7 @@ from botbout.contest import matches, models, reveals, standings
 from botbout.contest.access import Visit
 from botbout.contest.refusals import Conflict, NotFound
 from botbout.contest.standings import LiveStandings
-from botbout.store import contests
+from botbout.store import contests, entrants
 from botbout.store.contests import Contest, Projected
 
 # To be read off a wall and typed, so with nothing that looks alike. Eight give 39 bits.
@@ -25,6 +25,7 @@ class Screen(NamedTuple):
     latest: list[models.Match]
     join_url: str | None
     match: Projected | None
+    house: set[int]  # the entrants that are house bots
 
 
 def screen(visit: Visit, number: int) -> Screen:
@@ -33,6 +34,7 @@ def screen(visit: Visit, number: int) -> Screen:
     live = standings.current(spectator, number)
     with visit.database.reading() as connection:
         contest = visit.contest(connection, number)
+        house = {each.id for each in entrants.of_contest(connection, number) if each.house}
     is_inviting = visit.is_organiser and contest.state == "open"
     return Screen(
         contest,
@@ -41,6 +43,7 @@ def screen(visit: Visit, number: int) -> Screen:
         matches.latest_results(spectator, contest, _LATEST),
         _join_url(visit, contest) if is_inviting else None,
         contest.projected if visit.is_organiser or _is_public(contest) else None,
+        house,
     )
 
 

@@ -1,5 +1,6 @@
 """Lays out the projector's screen: who is featured, and what goes on which page."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from math import ceil
@@ -19,6 +20,7 @@ _ROW_COUNTS = (8, 10, 12, 15, 20)  # that projector.css has a size for
 _LINES = 16  # of a bracket, from top to bottom
 _BRACKET_COLUMNS = 4
 _MOST_FEATURED, _FEATURED_PLACES = 4, 10
+_LOCAL_ADDRESS = re.compile(r"https?://(localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])[:/]")
 _UNPAIRED = Tie((), (), (), None, None)
 
 Column = list[Standing]
@@ -34,6 +36,7 @@ class Slide(NamedTuple):
     rows: int  # that a column has room for
     bracket: list[list[Block]]
     qr_code: Markup | None
+    is_address_local: bool
 
 
 def slide_of(screen: Screen) -> Slide:
@@ -45,6 +48,7 @@ def slide_of(screen: Screen) -> Slide:
         rows=0,
         bracket=[],
         qr_code=_qr_code(screen.join_url) if screen.join_url else None,
+        is_address_local=bool(_LOCAL_ADDRESS.match(screen.join_url or "")),
     )
     share = 2 if featured else 1  # they take half of the height
     if live.rounds and FORMATS[live.contest.format].is_bracket:

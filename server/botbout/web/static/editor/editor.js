@@ -60,7 +60,9 @@
       panel.scrollTop = 0;
       panel.classList.remove("stale");
       if (line && text === code.area.value) code.mark(line);
-      panel.querySelector("h2, .notice").scrollIntoView({ block: "nearest" });
+      // On a tablet the result is below the code. After a mistake, both should stay in view.
+      const board = !line && panel.querySelector(".board");
+      for (const each of [board, panel.querySelector("h2, .notice")]) if (each) each.scrollIntoView({ block: "nearest" });
       return true;
     };
     code.unmark();
