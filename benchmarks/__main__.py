@@ -1,5 +1,6 @@
 """Runs the benchmarks: `python -m benchmarks [NAME...]`. Let nothing else run beside them."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -18,6 +19,7 @@ USUAL = (
 ON_REQUEST = ("cluster", "site_load", "report_cost", "calibration")
 
 if __name__ == "__main__":
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
     names = sys.argv[1:] or USUAL
     if unknown := set(names) - {*USUAL, *ON_REQUEST}:
         sys.exit(f"No benchmark {unknown.pop()!r}. Choose from: {', '.join(USUAL + ON_REQUEST)}.")

@@ -15,10 +15,9 @@ from benchmarks.measuring import in_turn, plain_python_bots, scratch, verdict
 from botbout.bots import pack
 from botbout.commands.settings import agree_terms, read_settings
 from botbout.contest.engine.dispatch import Dispatcher
-from botbout.contest.engine.jobs import Jobs
+from botbout.contest.engine.jobs import Jobs, Rated
 from botbout.contest.options import Options
 from botbout.contest.organiser import open_site_database
-from botbout.model.records import MatchResult
 from botbout.runners.local import open_local_runner
 from botbout.runners.machine import open_machine
 from botbout.store import Store, contests, entrants, uploads
@@ -34,10 +33,10 @@ class TimedJobs(Jobs):
 
     cpu_seconds: list[float]
 
-    async def rate(self, contest: Contest, table: Sequence[Player]) -> MatchResult:
-        result = await super().rate(contest, table)
+    async def rate(self, contest: Contest, table: Sequence[Player]) -> Rated:
+        rated = await super().rate(contest, table)
         self.cpu_seconds.append(time.process_time())
-        return result
+        return rated
 
 
 def _open_contest(store: Store, digests: Sequence[str], size: int) -> None:

@@ -1,4 +1,4 @@
-"""Finals that are hard to stage with real bots, played in this process by a stand-in runner."""
+"""Finals and ladders that are hard to stage with real bots, played here by a stand-in runner."""
 
 import io
 import zipfile
@@ -224,3 +224,30 @@ async def test_a_stopped_final_ends_and_the_result_before_it_stands_again(organi
         first,
         [],
     )
+
+
+async def test_the_ladder_reads_its_field_again_only_after_anothers_write(
+    organiser, nursery, monkeypatch
+):
+    _, (_, _, out) = frozen_contest(organiser, "Ada", "Grace", "Out")
+    reads, tables, active = [], [], uploads.active
+
+    def read_field(connection, contest):
+        reads.append(len(tables))
+        return active(connection, contest)
+
+    class Runner:
+        capacity = 1
+
+        async def play(self, spec):
+            tables.append({bot.name for bot in spec.bots})
+            if len(tables) == 5:
+                disqualify(organiser, out)
+            return finished_match(1)[2]
+
+    monkeypatch.setattr(uploads, "active", read_field)
+    jobs = Jobs(Store(organiser.database), None, runner := Runner(), runner, organiser.site.options)
+    nursery.start_soon(Dispatcher(jobs).run)
+    await until(lambda: len(tables) >= 15)
+    assert set(reads) == {0, 5}
+    assert set().union(*tables[5:]) == {"Ada", "Grace"}

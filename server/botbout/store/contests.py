@@ -91,12 +91,14 @@ def add(
     return int(connection.execute(insert.returning(contests.c.id)).scalar_one())
 
 
-def change(connection: sa.Connection, contest: int, **columns: object) -> None:
+def change(connection: sa.Connection, contest: int, **columns: object) -> int | None:
     """Begin every write to a contest with this. It tells the live pages, and the row's lock makes
     the contest's writers take turns, which the limits and the freeze rely on.
+
+    Gives its new `changes`, or None if it is gone.
     """
-    update = contests.update().where(contests.c.id == contest)
-    connection.execute(update.values(changes=contests.c.changes + 1, **columns))
+    update = contests.update().where(contests.c.id == contest).returning(contests.c.changes)
+    return connection.execute(update.values(changes=contests.c.changes + 1, **columns)).scalar()
 
 
 def add_final(

@@ -128,12 +128,15 @@ class Dispatcher:
 
     async def _rate(self, contest: Contest, table: Table) -> None:
         try:
-            result = await self._jobs.rate(contest, table)
+            rated = await self._jobs.rate(contest, table)
         except HostError:
             self._ladders[contest.id][1].record_failure(table)
             raise
         else:
-            self._ladders[contest.id][1].record(table, result)
+            changes, ladder = self._ladders[contest.id]
+            ladder.record(table, rated.result)
+            if rated.changes == changes + 1:  # nothing else was written, so its field still holds
+                self._ladders[contest.id] = changes + 1, ladder
         finally:
             self._tables[contest.id].remove(table)
 

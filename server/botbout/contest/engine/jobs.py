@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 import sqlalchemy as sa
@@ -43,6 +43,13 @@ _GAVE_WAY = Step(
 )
 
 
+class Rated(NamedTuple):
+    """A ladder match that has been stored."""
+
+    result: MatchResult
+    changes: int | None  # its contest's, with this one
+
+
 class Jobs:
     """The engine's work. Someone is waiting for what `local` plays. `bulk` may be a cluster."""
 
@@ -72,17 +79,17 @@ class Jobs:
         contest: int | None,
         statement: Callable[[sa.Connection], None] | None = None,
         **columns: object,
-    ) -> None:
-        """Leave the contest out if none of its standings or pages can change."""
+    ) -> int | None:
+        """Gives the contest's new `changes`. Leave it out if none of its pages can change."""
 
-        def run() -> None:
+        def run() -> int | None:
             with self.store.database.writing() as connection:
-                if contest:
-                    contests.change(connection, contest, **columns)
+                changes = contests.change(connection, contest, **columns) if contest else None
                 if statement:
                     statement(connection)
+                return changes
 
-        await trio.to_thread.run_sync(run)
+        return await trio.to_thread.run_sync(run)
 
     async def check(self, contest: Contest, upload: int) -> None:
         filename, data = await self.read(partial(uploads.file, upload=upload))
@@ -133,13 +140,12 @@ class Jobs:
             partial(contest_matches.finish, match_id=match_id, table=table, result=result),
         )
 
-    async def rate(self, contest: Contest, table: Sequence[Player]) -> MatchResult:
+    async def rate(self, contest: Contest, table: Sequence[Player]) -> Rated:
         result = await self._play(self.bulk, contest, table)
         add = partial(
             contest_matches.add_ladder_match, contest=contest.id, table=table, result=result
         )
-        await self.write(contest.id, add)
-        return result
+        return Rated(result, await self.write(contest.id, add))
 
     async def play_final(self, contest: Contest, final: int) -> None:
         with ExitStack() as held:
