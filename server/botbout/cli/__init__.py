@@ -1,6 +1,8 @@
 """Private. The command line: one file a command, with wiring only and lazy imports."""
 
 import errno
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -41,6 +43,9 @@ _FAILED, _WRONG_CALL, _INTERRUPTED = 1, 2, 130
 def main() -> int:
     # A bot's few small matrices don't repay a pool of threads, which would spin beside the bots.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most objects are imported code. Searching them for garbage costs a tenth of a short command.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     # Also in a background job, which ignores it: trio stops safely only by way of this handler.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, _interrupt)
