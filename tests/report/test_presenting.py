@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.report.stored import report, store
+from tests.report.stored import replays, report, store
 
 _PACE = """([gains, scoresMove]) => botbout.paceOf({
     scoresMove,
@@ -47,3 +47,19 @@ def test_the_pace_slows_for_a_large_pot_and_for_the_finish(page, tmp_path):
     assert 40 < sum(seconds) < 60
     on_a_board = page.evaluate(_PACE, [[*[0] * 119, 1], False])
     assert min(on_a_board) == 0.75
+
+
+def test_long_runs_of_draws_are_read_back_in_order(page, tmp_path):
+    def breaks_the_run(legal, round, chance):
+        return "P" if round in (30, 52, 53, 74, 120) else "R"
+
+    bots = {"a": breaks_the_run, "b": lambda legal, round, chance: "R"}
+    store(tmp_path, bots, "dynamite", {"target": 120})
+    report(tmp_path)
+    play = replays(tmp_path)[1]["play"]
+    assert len(play["tracks"]) == 21
+    page.goto((tmp_path / "tournament-1/match.html").as_uri())
+    match = {"play": play, "seats": [{"bot": "a"}, {"bot": "b"}]}
+    totals = page.evaluate("(m) => botbout.readPlay(m).scores.map(([a, b]) => a + b)", match)
+    assert len(totals) == 121
+    assert [at for at, total in enumerate(totals) if total == at] == [0, 30, 52, 53, 74, 120]

@@ -1,7 +1,7 @@
 """Private. The command line: one file a command, with wiring only and lazy imports."""
 
-import errno
 import atexit
+import errno
 import gc
 import os
 import signal

@@ -18,8 +18,6 @@ def abbreviate(
     items: Sequence[Item], encode: Callable[[Item], bytes] = msgspec.json.encode
 ) -> tuple[list[Item], str]:
     """The kinds, and a letter for each item. If too few repeat: the items, and no letters."""
-    if len(items) < 2:  # a run of draws has a thousand such tracks, one for each pot
-        return list(items), ""
     keys = list(map(encode, items))  # or 1, 1.0 and True would pass for one move
     kinds = dict(zip(keys, items, strict=True))
     if len(kinds) > min(len(items) // 2, _MOST_KINDS):

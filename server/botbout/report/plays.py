@@ -20,6 +20,7 @@ from botbout.model.repeats import abbreviate, expand
 from botbout.report.pictures import Camera, Pictures
 from botbout.support.text import json_text, one_line, shorten
 
+_LAST_TRACK = 20  # larger pots share it, or a long run of draws would make a track of each round
 _MOST_MOVE_CHARS = 120
 _MOST_VIEW_CHARS = 100_000  # in one match
 
@@ -33,12 +34,13 @@ class Play(Struct):
     pictures: Pictures | None
 
     def moves(self) -> Iterator[tuple[int, str, int]]:
-        """Each seat, a move, and how often it made that move in rounds of one kind."""
-        rounds = chain.from_iterable(expand(*track) for track in self.tracks.values())
-        for kind, count in Counter(rounds).items():
-            for index, seat in enumerate(kind.seats):
-                if seat.move is not None:
-                    yield index, seat.move, count
+        """Each seat, a move, and how often it made that move."""
+        rounds = Counter(chain.from_iterable(expand(*track) for track in self.tracks.values()))
+        for index in range(len(self.start)):
+            counts: dict[str | None, int] = defaultdict(int)
+            for kind, count in rounds.items():
+                counts[kind.seats[index].move] += count
+            yield from ((index, move, count) for move, count in counts.items() if move is not None)
 
 
 def play_of(game: AnyGame, replay: Replay, scores: Sequence[Score], *, secret: bool) -> Play:
@@ -59,7 +61,7 @@ def play_of(game: AnyGame, replay: Replay, scores: Sequence[Score], *, secret: b
             if shown.frame is None:
                 shown = replace(shown, frame=camera.frame())
             tracks[left].append(shown)
-            left = shown.leaves
+            left = shown.leaves if shown.leaves < _LAST_TRACK else _LAST_TRACK
         if list(replayer.state.outcome().scores) != list(scores):
             raise GameError("Its moves give other scores now. Has the game's code been edited?")
     encode = cache(msgspec.json.encode)

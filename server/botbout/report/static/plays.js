@@ -19,12 +19,12 @@
     return letters ? Array.from(letters, (each) => kinds[each.codePointAt(0) - FIRST_LETTER]) : kinds;
   };
 
-  // Each round says which track has the next.
+  // Each round says which track has the next. The last track has those of all larger numbers too.
   const inOrder = (tracks) => {
     const queues = new Map(Object.entries(tracks).map(([left, track]) =>
       [Number(left), expand(track).values()]));
-    const rounds = [];
-    for (let round; (round = queues.get(rounds.at(-1)?.leaves ?? 0)?.next().value); ) rounds.push(round);
+    const [rounds, last] = [[], Math.max(...queues.keys())];
+    for (let round; (round = queues.get(Math.min(last, rounds.at(-1)?.leaves ?? 0))?.next().value); ) rounds.push(round);
     return rounds;
   };
 
