@@ -138,17 +138,20 @@ class Seat:
 
     async def wait(self) -> bytes:
         """The reply that `ask` did not get."""
-        late_at, ran_on = self._asked_at + QUICK_NS, False
+        late_at, queued_ns = self._asked_at + QUICK_NS, None
         while (line := self._exchange()) is None and not self._closed and monotonic_ns() < late_at:
-            if self._unsent:
-                await self._until_ready(late_at)
-            else:  # a pass through the event loop costs more than a quick reply
-                ran_on = wait_behind(self.box.stdout, QUICK_NS // MS)
+            if queued_ns is None and not self._unsent:
+                # A pass through the event loop costs more than a quick reply.
+                queued_ns = wait_behind(self.box.stdout, QUICK_NS // MS)
+                if queued_ns is not None:
+                    continue
+            await self._until_ready(late_at)
         if line is None or (now := monotonic_ns()) >= late_at:
             return await self._follow()
-        self.clock.quick += now - self._asked_at
+        # The reply lay there while we waited for our turn.
+        self.clock.quick += now - self._asked_at - (queued_ns or 0)
         self.clock.answered_at = now
-        if not ran_on:
+        if queued_ns is None:
             self._let_it_log()
         return line
 
