@@ -22,7 +22,7 @@ _MISSING_MODULE = re.compile(r"(No module named|Cannot find (?:module|package)) 
 _HINTS_FROM_STDERR = {
     "Read-only file system": "Its own folder is read-only. Write files under $TMPDIR.",
     "No space left on device": f"$TMPDIR holds {Quota().scratch_mb} MiB.",
-    "EOFError": "It read past the end of its input. Read one line for each question.",
+    "EOF when reading": "It read past the end of its input. Read one line for each question.",
     "attempted relative import": "A file that starts the bot can't begin an import with a dot. "
     'Drop the dot, or start its package from a bot.toml: run = "python -m PACKAGE".',
     "No such file or directory": "On Linux a path has / and no \\, and its letter case matters. "
@@ -67,7 +67,7 @@ def crash(ending: str | None, stderr: str, advice: Advice) -> Offence:
             f"Write a function that is called exactly {name}, and leave it to botbout to call it. "
             "Or else read and answer line after line until stdin closes."
         )
-        return Offence("crash", f"it has no function {name} for botbout to call", hint)
+        return Offence("crash", f"it has no function {name}, or calls that itself", hint)
     if error:
         message += f", after an error{place}: {error.text}"
     return Offence("crash", message, _hint(ending, report, is_explained=error is not None))

@@ -19,17 +19,22 @@ def main(entry: str) -> None:
     if not callable(choose_move):
         sys.exit(f"{entry} has no function choose_move.")
     wanted = _arguments_wanted(choose_move)
-    if wanted > 2:
-        hint("Begin it with `def choose_move(view):` or `def choose_move(view, turn):`.")
     for turn in session.turns():
         given = [turn["view"], session.start | turn] if wanted > 1 else [turn["view"]][:wanted]
         try:
             move = choose_move(*given)
-        except EOFError:
-            print(file=sys.stderr)  # ends the line of its prompt
-            hint("Nobody types during a match, so input() can't work. Choose the move from view.")
+        except (EOFError, TypeError) as error:
+            _explain(error, wanted)
             raise
         session.reply_as_data(move)
+
+
+def _explain(error: Exception, wanted: int) -> None:
+    if str(error) == "EOF when reading a line":
+        print(file=sys.stderr)  # ends the line of its prompt
+        hint("Nobody types during a match, so input() can't work. Choose the move from view.")
+    elif wanted > 2 and str(error).startswith("choose_move() missing"):
+        hint("Begin it with `def choose_move(view):` or `def choose_move(view, turn):`.")
 
 
 def _arguments_wanted(function: "Any") -> int:
