@@ -1,6 +1,7 @@
 """The engine's own CPU for one match of a contest's ladder, with 30 entrants and with 300.
 
-The matches are real, but are played by a worker process, whose CPU is left out.
+The matches are real, but are played by two worker processes, whose CPU is left out. Nobody
+uploads or views a page meanwhile.
 """
 
 import time
@@ -61,7 +62,7 @@ async def ms_of_a_match(size: int) -> float:
         machine = await stack.enter_async_context(open_machine(None, {}, [folder]))
         for bundle in bundles:
             await machine.build(bundle, "rps", 512)
-        runner = await stack.enter_async_context(open_local_runner(machine, 1))
+        runner = await stack.enter_async_context(open_local_runner(machine, 2))
         jobs = TimedJobs(store, machine, runner, runner, options)
         times = jobs.cpu_seconds = []
         async with trio.open_nursery() as nursery:

@@ -96,3 +96,13 @@ def test_a_large_field_is_fitted_seldom_and_rests_only_on_fresh_ratings(monkeypa
     played = play_out(Ladder(players(40), 2, []), lambda table: [1, 1], at_a_time=1)
     assert len(fitted_after) < len(played) / 5
     assert fitted_after[-1] == len(played)
+
+
+def test_a_newcomer_to_a_large_settled_field_stops_once_it_is_rated():
+    field = players(300)
+    ladder = Ladder(field, 2, [])
+    for bot in range(299):
+        for step in range(1, 31):
+            ladder.record((field[bot], field[(bot + step) % 299]), report([1, 1]))
+    played = play_out(ladder, lambda table: [1, 1], at_a_time=1)
+    assert 10 < len(played) < MOST_MATCHES - 5

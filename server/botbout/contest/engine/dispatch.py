@@ -109,8 +109,8 @@ class Dispatcher:
             self._start(key, contest, partial(self._rate, contest, table))
 
     async def _ladder(self, contest: Contest) -> Ladder:
-        changes, ladder = self._ladders.get(contest.id, (None, None))
-        if ladder is None or changes != contest.changes:
+        changes, ladder = self._ladders.get(contest.id, (0, None))
+        if ladder is None or changes < contest.changes:
             field = await self._jobs.read(partial(uploads.active, contest=contest.id))
             if ladder is None or field != ladder.field:
                 seats = contest.terms.seats

@@ -47,7 +47,7 @@ class Rated(NamedTuple):
     """A ladder match that has been stored."""
 
     result: MatchResult
-    changes: int | None  # its contest's, with this one
+    changes: int | None  # how many writes its contest has had, this one included
 
 
 class Jobs:
@@ -80,7 +80,7 @@ class Jobs:
         statement: Callable[[sa.Connection], None] | None = None,
         **columns: object,
     ) -> int | None:
-        """Gives the contest's new `changes`. Leave it out if none of its pages can change."""
+        """Gives the contest's new `changes`. Name no contest if none of its pages can change."""
 
         def run() -> int | None:
             with self.store.database.writing() as connection:

@@ -14,8 +14,9 @@ GOOD_ERROR = 50
 MOST_MATCHES = 60
 _MOST_AT_A_TIME = 50
 _MOST_FAILURES = 2
-# A fit costs much in a large field, where one more result changes little.
-_BOTS_FOR_EACH_RESULT_UNFITTED = 5
+# A fit costs much in a large field, where one more result changes little. It is due after this
+# many results for each bot in the field, or this many of any one bot.
+_REFIT_SHARE, _REFIT_RESULTS = 0.2, 5
 
 Table = tuple[Player, ...]
 
@@ -33,13 +34,13 @@ class Ladder:
         for played in results:
             self._tally.add(played)
         self._ratings: Sequence[Rating] = ()
-        self._unfitted = 0  # results that came after those ratings
+        self._unfitted: Counter[int] = Counter()  # results since those ratings, by bot
 
     def record(self, table: Table, record: MatchRecord) -> None:
         if seats := self._seats(table):
             self._tally.add(Played.of(0, seats, record))
             self._resting = False
-            self._unfitted += 1
+            self._unfitted.update(seats)
             for bot in seats:
                 del self._failures[bot]
 
@@ -53,7 +54,7 @@ class Ladder:
         if self._resting or len(self.field) < self._tally.seats:
             return []
         pending = [seats for table in playing if (seats := self._seats(table))]
-        if not self._ratings or self._unfitted * _BOTS_FOR_EACH_RESULT_UNFITTED >= len(self.field):
+        if not self._ratings or self._is_fit_due():
             self._fit()
         tables: list[Table] = []
         while len(tables) < min(count, _MOST_AT_A_TIME):
@@ -69,8 +70,13 @@ class Ladder:
             self._failures.clear()
         return tables
 
+    def _is_fit_due(self) -> bool:
+        results = self._unfitted.total() / self._tally.seats
+        busiest = max(self._unfitted.values(), default=0)
+        return results >= _REFIT_SHARE * len(self.field) or busiest >= _REFIT_RESULTS
+
     def _fit(self) -> None:
-        self._ratings, self._unfitted = fit_ratings(self._tally), 0
+        self._ratings, self._unfitted = fit_ratings(self._tally), Counter()
 
     def _next_table(self, pending: Sequence[tuple[int, ...]]) -> tuple[int, ...] | None:
         waiting = Counter(bot for table in pending for bot in table)
