@@ -39,7 +39,7 @@ def screen_of(bots, form="round-robin", seats=2, stages=0, state="open", join_ur
     if form == "knockout":
         schedule.next_stage()
     record = {"played": 300, "wins": 100, "draws": 100, "losses": 100, "disqualified": False}
-    record |= {"buchholz": None, "score_difference": 7}
+    record |= {"points": None, "buchholz": None, "score_difference": 7}
     rows = [SimpleNamespace(entrant=n, rank=n + 1, bot=names[n], **record) for n in range(bots)]
     terms = SimpleNamespace(seats=seats)
     contest = SimpleNamespace(id=1, name="Cup", format=form, terms=terms, final_id=1, deadline=None)
@@ -90,6 +90,12 @@ def test_the_wall_explains_byes_level_records_and_cut_names(site, page):
     draw(page, screen_of(5, state="finished"))
     expect(page.locator(".podium li", has_text="House bot")).to_have_id("place-0")
     expect(page.locator(".champion")).to_contain_text("Score difference +7")
+    by_points = screen_of(3, state="finished")
+    for row, wins, points in zip(by_points.live.shown.standings, (2, 1, 1), (2, 2, 1), strict=True):
+        row.wins, row.points = wins, points
+    draw(page, by_points)
+    expect(page.locator(".podium li", has_text="Score difference")).to_have_count(2)
+    expect(page.locator(".champion")).to_contain_text("Score difference")
     for host, warnings in (("127.0.0.1:8000", 1), ("localhost", 1), ("localhost.example.org", 0)):
         draw(page, screen_of(5, join_url=f"http://{host}/join/a"))
         expect(page.get_by_text("Only this computer")).to_have_count(warnings)
