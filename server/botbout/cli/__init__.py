@@ -44,7 +44,8 @@ def main() -> int:
     # A bot's few small matrices don't repay a pool of threads, which would spin beside the bots.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Most objects are imported code. Searching them for garbage costs a tenth of a short command.
-    gc.set_threshold(20_000)
+    if sys.argv[1:2] not in (["serve"], ["worker"]):
+        gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     # Also in a background job, which ignores it: trio stops safely only by way of this handler.
     signal.signal(signal.SIGINT, signal.default_int_handler)
