@@ -74,9 +74,11 @@ def on_cores(count: int) -> list[str]:
     return ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:count]))]
 
 
-def timed(*arguments: object, cores: int = 2, out: Path, code: Path | None = None) -> Timed:
-    """One command, with one job for each core. `code` is another checkout of botbout."""
-    env = os.environ | ({"PYTHONPATH": f"{code}/server:{code}/protocol"} if code else {})
+def timed(*arguments: object, cores: int = 2, out: Path, checkout: Path | None = None) -> Timed:
+    """One command, with one job for each core. `checkout` is another version of botbout."""
+    env = os.environ | (
+        {"PYTHONPATH": f"{checkout}/server:{checkout}/protocol"} if checkout else {}
+    )
     command = [*on_cores(cores), sys.executable, "-m", "botbout", *map(str, arguments)]
     command += ["--jobs", str(cores), "--out", str(out), "--json"]
     with tempfile.TemporaryFile("w+") as output:
@@ -91,12 +93,14 @@ def timed(*arguments: object, cores: int = 2, out: Path, code: Path | None = Non
 
 
 def run(
-    *arguments: object, cores: int = 2, out: Path | None = None, code: Path | None = None
+    *arguments: object, cores: int = 2, out: Path | None = None, checkout: Path | None = None
 ) -> Run:
     """One `botbout run`. Any forfeit spoils the measurement."""
     with scratch() as folder:
         out = out or folder / "out"
-        seconds, peak_mib, result = timed("run", *arguments, cores=cores, out=out, code=code)
+        seconds, peak_mib, result = timed(
+            "run", *arguments, cores=cores, out=out, checkout=checkout
+        )
         stored = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
     matches, standings = result["matches"], result["standings"]
     if result["rejected"] or any(row["forfeits"] for row in standings):

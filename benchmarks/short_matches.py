@@ -28,10 +28,12 @@ _TURNS, _FEW = 5, 4
 _NAMESPACES = [f"--unshare-{each}" for each in ("pid", "net", "ipc", "cgroup-try", "uts")]
 
 
-def ms_of_a_match(bots: Sequence[Path], rounds: int, matches: int, code: Path | None) -> float:
+def ms_of_a_match(bots: Sequence[Path], rounds: int, matches: int, checkout: Path | None) -> float:
     """From two runs, so that the command's own start cancels out. Storing the match counts."""
     arguments = [*bots, "--game", "rps", "--rule", f"rounds={rounds}", "--repeats"]
-    few, many = (run(*arguments, count, cores=1, code=code) for count in (_FEW, _FEW + matches))
+    few, many = (
+        run(*arguments, count, cores=1, checkout=checkout) for count in (_FEW, _FEW + matches)
+    )
     return 1000 * (many.seconds - few.seconds) / (many.matches - few.matches)
 
 
@@ -72,7 +74,9 @@ def python_bots(folder: Path) -> None:
 def java_starters(folder: Path) -> None:
     bot = folder / "Bot.java"
     bot.write_text(starter("Bot", "java", load_game("rps"))[1])
-    release = released_code(folder / "release")
+    if not (release := released_code(folder / "release")):
+        print(f"Java is not measured: it needs a git clone that has the release, {RELEASE}.")
+        return
     (folder / "Empty.java").write_text("class Empty { public static void main(String[] a) {} }")
     subprocess.run(["javac", folder / "Empty.java"], check=True)
     java = ["java", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp", folder, "Empty"]
@@ -86,9 +90,12 @@ def java_starters(folder: Path) -> None:
     verdict("to the release", ours / before, most=0.5)
 
 
-def released_code(folder: Path) -> Path:
-    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=PROGRAMS.parents[1])
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+def released_code(folder: Path) -> Path | None:
+    command = ["git", "archive", RELEASE]
+    archive = subprocess.run(command, cwd=PROGRAMS.parents[1], capture_output=True, check=False)
+    if archive.returncode:
+        return None
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
     return folder
 
