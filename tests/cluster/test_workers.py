@@ -41,6 +41,7 @@ def test_a_worker_without_a_sandbox_or_a_runtime_gets_no_match_that_needs_it(rig
     assert not any(row["forfeits"] for row in results["standings"])
 
 
+@pytest.mark.slow
 def test_a_worker_plays_its_own_copy_of_a_game_and_rejects_what_does_not_build(rig, tmp_path):
     game = shutil.copy(PROJECT / "examples/connect_four.py", tmp_path / "coordinators.py")
     bots = shutil.copytree(PROJECT / "examples/connect_four_bots", tmp_path / "bots")
@@ -118,6 +119,7 @@ def test_a_wrong_call_gets_one_line_without_the_password(tmp_path, arguments, wo
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_an_update_of_an_openspiel_league_sends_workers_only_the_new_matches(rig, tmp_path):
     bot = python_bot(tmp_path / "a.py", "move = message['legal'][int(os.environ['PICK'])]")
     bots, game = [f"{bot}@PICK={pick}" for pick in (0, -1)], "--game=openspiel:tic_tac_toe"

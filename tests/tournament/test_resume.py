@@ -84,7 +84,7 @@ def test_a_seed_gives_the_same_results_whatever_jobs_is(bots, tmp_path):
         pytest.param(
             signal.SIGTERM, ("--format", "gauntlet", "--repeats", 3), marks=pytest.mark.slow
         ),
-        (signal.SIGKILL, ("--settle", "--max-repeats", 2)),
+        pytest.param(signal.SIGKILL, ("--settle", "--max-repeats", 2), marks=pytest.mark.slow),
     ],
     ids=str,
 )

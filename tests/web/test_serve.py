@@ -77,6 +77,7 @@ def test_a_second_server_plays_nothing_until_the_first_ends(tmp_path):
             wait_until(lambda: not second.get("/status")["problems"])
 
 
+@pytest.mark.slow
 def test_a_contest_runs_on_postgresql_with_a_worker(tmp_path, postgres_url):
     env = os.environ | {"BOTBOUT_DATABASE": postgres_url}
     with running_site(tmp_path, "--cluster", "--jobs", "1", env=env) as site:
