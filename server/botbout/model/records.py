@@ -151,9 +151,13 @@ class Played(NamedTuple):
         )
 
     def halves(self, seat: int) -> int:
-        """2 for each other seat that this one outranked, and 1 for each level one."""
-        mine = self.ranks[seat]
-        return sum(2 * (mine < rank) + (mine == rank) for rank in self.ranks) - 1
+        return halves_of(seat, self.ranks)
+
+
+def halves_of(seat: int, ranks: tuple[int, ...]) -> int:
+    """2 for each other seat that this one outranked, and 1 for each level one."""
+    mine = ranks[seat]
+    return sum(2 * (mine < rank) + (mine == rank) for rank in ranks) - 1
 
 
 class Advice(Struct, frozen=True):

@@ -11,6 +11,7 @@ from botbout.pairing.schedule import Setup, Stage, Table
 _MOST_MATCHES_A_STAGE = 1_000_000  # they are all held in memory
 # Thirds are stored as floats, and their errors must not part two bots that are level.
 DECIMALS = 9
+_NONE = Fraction()
 
 
 @dataclass
@@ -27,7 +28,7 @@ class Series:
 
     def __post_init__(self) -> None:
         self.halves = self.halves or [0] * len(self.bots)
-        self.differences = [Fraction()] * len(self.bots)
+        self.differences = [_NONE] * len(self.bots)
 
     @property
     def points(self) -> list[float]:

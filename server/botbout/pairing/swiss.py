@@ -87,8 +87,8 @@ class Swiss(Schedule):
         points = [0.0] * self.setup.bots
         for ties in self._rounds:
             for series in ties:
-                for side, bot in enumerate(series.bots):
-                    points[bot] += series.points[side]
+                for bot, halves in zip(series.bots, series.halves, strict=True):
+                    points[bot] += halves / 2
         return points
 
     def _buchholz(self) -> list[float]:

@@ -25,7 +25,7 @@ class Chance(NamedTuple):
 def finishing_chances(tally: Tally, ratings: Sequence[Rating], seed: str) -> list[Chance]:
     if not tally.matches:
         return [Chance(1 / tally.bots, 1, tally.bots) for _ in range(tally.bots)]
-    expected = estimate_prospects(tally)
+    expected = estimate_prospects(tally, exact=False)
     # The small term is for bots that have not played, and for two bots that mirror each other.
     np.fill_diagonal(expected.covariance, expected.covariance.diagonal() * (1 + 1e-9) + 1e-12)
     generator = np.random.default_rng(derive_int(seed, "chances"))
@@ -38,7 +38,9 @@ def finishing_chances(tally: Tally, ratings: Sequence[Rating], seed: str) -> lis
         decisive = 1 if tally.order == "points" else (sum(tally.wins) + 1) / (tally.matches + 1)
         totals += decisive * _scores_against_unmet(expected.unmet, ratings, noise, generator)
 
-    ranks = np.sort((-totals).argsort(axis=1).argsort(axis=1) + 1, axis=0)
+    ranks = np.empty(totals.shape, np.int32)
+    np.put_along_axis(ranks, (-totals).argsort(axis=1), np.arange(1, tally.bots + 1), axis=1)
+    ranks.sort(axis=0)
     tail = SIMULATIONS // 40
     firsts = (ranks == 1).mean(axis=0)
     return list(map(Chance, firsts.tolist(), ranks[tail].tolist(), ranks[-1 - tail].tolist()))

@@ -6,6 +6,8 @@ needs a new SCHEDULE_VERSION.
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +24,10 @@ class Prospects(NamedTuple):
     unmet: NDArray[np.bool_]  # the pairs that `mean` leaves out
 
 
-def estimate_prospects(tally: Tally) -> Prospects:
+def estimate_prospects(tally: Tally, *, exact: bool = True) -> Prospects:
+    """Unless it is `exact`, it is quicker, but no schedule may follow from it."""
     if tally.seats == 2:
-        return _pair_by_pair(tally)
+        return _pair_by_pair(tally, row_sums if exact else partial(np.sum, axis=1))
     sample = tally.sample
     return _wins_by_table(sample) if tally.order == "wins" else _points_by_table(sample)
 
@@ -36,16 +39,16 @@ def pair_variances(tally: Tally) -> Floats:
 
 def row_sums(matrix: Floats) -> Floats:
     """Correctly rounded. Numpy's own sum adds in an order that may differ between machines."""
-    return np.array([math.fsum(row.tolist()) for row in matrix])
+    return np.array([math.fsum(row.data) for row in matrix])
 
 
-def _pair_by_pair(tally: Tally) -> Prospects:
+def _pair_by_pair(tally: Tally, add_rows: Callable[[Floats], Floats]) -> Prospects:
     """Each pair has its own odds, so nothing assumes that the game is transitive."""
     means, variances, covariance = _pair_terms(tally)
-    np.fill_diagonal(covariance, row_sums(variances))
+    np.fill_diagonal(covariance, add_rows(variances))
     unmet = tally.met == 0
     np.fill_diagonal(unmet, False)
-    return Prospects(row_sums(means), covariance, unmet)
+    return Prospects(add_rows(means), covariance, unmet)
 
 
 def _pair_terms(tally: Tally) -> tuple[Floats, Floats, Floats]:
@@ -53,13 +56,14 @@ def _pair_terms(tally: Tally) -> tuple[Floats, Floats, Floats]:
     # One imagined win and one loss for each bot, spread over its opponents.
     prior = 1 / max(tally.bots - 1, 1)
     weight = (tally.met > 0) / (tally.met + 2 * prior)
-    draws = (tally.met - tally.above - tally.above.T) * (0.5 if tally.order == "points" else 0)
-    means = (tally.above + draws + prior) * weight
+    draws = (tally.met - tally.above - tally.above.T) * 0.5 if tally.order == "points" else 0.0
+    gained, matches = tally.above + draws, tally.met + 2.0
+    means = (gained + prior) * weight
     # A whole win and loss for each pair here, or a 1-0 record would seem to have no variance.
     # What one match gives, its square, and its product with what the opponent gets:
-    share = (tally.above + draws + 1) / (tally.met + 2)
-    square = (tally.above + draws / 2 + 1) / (tally.met + 2)
-    product = draws / 2 / (tally.met + 2)
+    share = (gained + 1) / matches
+    square = (tally.above + draws / 2 + 1) / matches if tally.order == "points" else share
+    product = draws / 2 / matches if tally.order == "points" else 0.0
     return means, weight * (square - share * share), weight * (product - share * share.T)
 
 

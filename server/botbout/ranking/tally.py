@@ -3,6 +3,7 @@
 from collections.abc import Sequence, Set
 from copy import deepcopy
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botbout.model.ordering import Order
-from botbout.model.records import Played, Score
+from botbout.model.records import Played, Score, halves_of
 
 _DECIMALS = 9
 
@@ -23,6 +24,22 @@ class Record(NamedTuple):
     wins: int
     draws: int
     losses: int
+
+
+class _Finish(NamedTuple):
+    winner: int | None  # the seat that came first alone
+    places: list[tuple[int, bool, int]]  # a seat, whether it came first, and its halves
+    pairs: list[tuple[int, int, bool]]  # two seats, and whether the first is above, not level
+
+
+@lru_cache(maxsize=1024)  # matches end in few ways
+def _finish(ranks: tuple[int, ...]) -> _Finish:
+    best, seats = min(ranks), sorted(range(len(ranks)), key=ranks.__getitem__)
+    return _Finish(
+        seats[0] if ranks.count(best) == 1 else None,
+        [(seat, ranks[seat] == best, halves_of(seat, ranks)) for seat in seats],
+        [(one, other, ranks[one] < ranks[other]) for one, other in combinations(seats, 2)],
+    )
 
 
 class Tally:
@@ -62,28 +79,26 @@ class Tally:
 
     def _add(self, played: Played, without: Set[int]) -> None:
         self.matches += 1
-        best = min(played.ranks)
-        firsts = self.wins if played.ranks.count(best) == 1 else self.draws
-        for seat, bot in enumerate(played.seats):
-            if bot in without:
+        bots, (winner, places, pairs) = played.seats, _finish(played.ranks)
+        firsts = self.draws if winner is None else self.wins
+        for seat, is_first, halves in places:
+            if (bot := bots[seat]) in without:
                 continue
             self.played[bot] += 1
-            firsts[bot] += played.ranks[seat] == best
+            firsts[bot] += is_first
             self.forfeits[bot] += played.forfeited[seat]
-            halves = played.halves(seat)
             self.halves[bot] += halves
-            self.squared_halves[bot] += halves**2
+            self.squared_halves[bot] += halves * halves
             gain = played.differences[seat]
             self._differences[bot] += gain if isinstance(gain, int) else Fraction(gain)
-        gain_of_first = played.differences[played.ranks.index(best)]
-        if gain_of_first and firsts is self.wins and not any(played.forfeited):
-            self._leaders_ahead.add(gain_of_first > 0)
-        best_first = sorted(zip(played.ranks, played.seats, strict=True))
-        for (rank, bot), (other_rank, other) in combinations(best_first, 2):
+        if winner is not None and played.differences[winner] and not any(played.forfeited):
+            self._leaders_ahead.add(played.differences[winner] > 0)
+        for seat, other_seat, is_above in pairs:
+            bot, other = bots[seat], bots[other_seat]
             if bot != other and bot not in without and other not in without:
                 self.met[bot, other] += 1
                 self.met[other, bot] += 1
-                if rank < other_rank:
+                if is_above:
                     self.above[bot, other] += 1
 
     @property
