@@ -1,5 +1,6 @@
 """Dynamite: rock, paper, scissors with water balloons, a stock of dynamite and a pot."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Annotated, ClassVar
@@ -125,15 +126,15 @@ class DynamiteState(State[str]):
         return None
 
     def apply(self, moves: Sequence[str]) -> None:
-        first, second = self.last = _MOVES[moves[0]], _MOVES[moves[1]]
-        self.sticks[0] -= first == "D"
-        self.sticks[1] -= second == "D"
+        self.last, winner, has_dynamite = _ROUNDS[moves[0]][moves[1]]
+        if has_dynamite:
+            self.sticks[0] -= self.last[0] == "D"
+            self.sticks[1] -= self.last[1] == "D"
         self.rounds += 1
-        if first == second:
+        if winner is None:
             self.pot += 1
             over = self.pot > self.rules.max_draws
         else:
-            winner = 0 if second in _BEATS[first] else 1
             self.scores[winner] += self.pot
             self.prize, self.pot = self.pot, 1
             over = self.scores[winner] >= self.rules.target
@@ -187,13 +188,27 @@ class Dynamite(BuiltIn[DynamiteRules, str]):
         self, state: DynamiteState, rounds: Iterator[None], *, secret: bool
     ) -> Iterator[ShownRound]:
         pot, stock = state.pot, state.rules.dynamite
+        # A second cache, because this one is the quicker to ask.
+        by_pot: dict[int, dict[object, ShownRound]] = defaultdict(dict)
         for _ in rounds:
-            yield _shown(*state.last, pot, stock)
+            if (shown := by_pot[pot].get(state.last)) is None:
+                shown = by_pot[pot][state.last] = _shown(*state.last, pot, stock)
+            yield shown
             pot = state.pot
 
 
 def _winner(first: str | None, second: str | None) -> int | None:
     return int(second not in _BEATS[first]) if first and second and first != second else None
+
+
+# By each seat's spelling: both moves, the winner, and whether a stick is spent.
+_ROUNDS = {
+    spelling: {
+        other: ((first, second), _winner(first, second), "D" in (first, second))
+        for other, second in _MOVES.items()
+    }
+    for spelling, first in _MOVES.items()
+}
 
 
 def _picture(

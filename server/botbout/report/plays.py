@@ -1,9 +1,7 @@
 """A match's rounds as the viewer reads them. The game's own code works out every figure."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import chain
 
 import msgspec
 from msgspec import Struct
@@ -16,7 +14,7 @@ from botbout.games.registry import BUILT_IN
 from botbout.games.replays import Replayer, blaming
 from botbout.games.shown import DetailedSeat, Headings, ShownRound, ShownSeat
 from botbout.model.records import Replay, Score
-from botbout.model.repeats import abbreviate, expand
+from botbout.model.repeats import abbreviate_shared, count_kinds
 from botbout.report.pictures import Camera, Pictures
 from botbout.support.text import json_text, one_line, shorten
 
@@ -35,10 +33,10 @@ class Play(Struct):
 
     def moves(self) -> Iterator[tuple[int, str, int]]:
         """Each seat, a move, and how often it made that move."""
-        rounds = Counter(chain.from_iterable(expand(*track) for track in self.tracks.values()))
+        rounds = [each for track in self.tracks.values() for each in count_kinds(*track)]
         for index in range(len(self.start)):
             counts: dict[str | None, int] = defaultdict(int)
-            for kind, count in rounds.items():
+            for kind, count in rounds:
                 counts[kind.seats[index].move] += count
             yield from ((index, move, count) for move, count in counts.items() if move is not None)
 
@@ -64,8 +62,7 @@ def play_of(game: AnyGame, replay: Replay, scores: Sequence[Score], *, secret: b
             left = shown.leaves if shown.leaves < _LAST_TRACK else _LAST_TRACK
         if list(replayer.state.outcome().scores) != list(scores):
             raise GameError("Its moves give other scores now. Has the game's code been edited?")
-    encode = cache(msgspec.json.encode)
-    abbreviated = {left: abbreviate(each, encode) for left, each in tracks.items()}
+    abbreviated = {left: abbreviate_shared(each) for left, each in tracks.items()}
     return Play(headings, start, abbreviated, camera.pictures)
 
 
