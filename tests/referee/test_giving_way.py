@@ -1,10 +1,15 @@
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
+import trio
 
+from botbout.model.records import Limits, Logging
+from botbout.referee.clock import MS
 from botbout.referee.giving_way import wait_behind
+from botbout.referee.seat import Seat
 from tests.helpers import wait_until
 
 
@@ -32,6 +37,27 @@ def test_it_waits_as_a_batch_thread_until_the_reply_and_leaves_that_unread(pipe)
 def test_a_silent_bot_ends_the_wait_too(pipe):
     assert wait_behind(pipe[0], 1) is not None
     assert os.sched_getscheduler(0) == os.SCHED_OTHER
+
+
+def test_time_in_the_queue_for_the_cpu_is_not_the_bots(monkeypatch):
+    """On scripted time: the reply is read after 0.9 ms, of which it lay there for 0.7."""
+    now = SimpleNamespace(ns=0)
+    replies = iter([None, b"{}\n", None])
+    waits = iter([5 * MS, 5 * MS + 700_000])
+
+    def own_wait_ns():
+        now.ns = 900_000
+        return next(waits)
+
+    monkeypatch.setattr("botbout.referee.giving_way.own_wait_ns", own_wait_ns)
+    monkeypatch.setattr("botbout.referee.seat.monotonic_ns", lambda: now.ns)
+    with open(os.devnull, "rb") as readable:
+        stdout = SimpleNamespace(read=lambda _: next(replies), fileno=readable.fileno)
+        box = SimpleNamespace(stdin=SimpleNamespace(write=len), stdout=stdout)
+        spec = SimpleNamespace(limits=Limits(), logging=Logging())
+        seat = Seat(0, box, [], b"", spec, None, None)
+        assert trio.run(seat.wait).strip() == b"{}"
+    assert seat.clock.quick == 200_000
 
 
 def test_a_thread_that_was_given_another_policy_keeps_it(pipe):

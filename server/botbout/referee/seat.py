@@ -139,13 +139,14 @@ class Seat:
     async def wait(self) -> bytes:
         """The reply that `ask` did not get."""
         late_at, queued_ns = self._asked_at + QUICK_NS, None
-        while (line := self._exchange()) is None and not self._closed and monotonic_ns() < late_at:
-            if queued_ns is None and not self._unsent:
-                # A pass through the event loop costs more than a quick reply.
-                queued_ns = wait_behind(self.box.stdout, QUICK_NS // MS)
-                if queued_ns is not None:
-                    continue
+        line = self._exchange()
+        if line is None and not self._unsent and not self._closed and monotonic_ns() < late_at:
+            # A pass through the event loop costs more than a quick reply.
+            queued_ns = wait_behind(self.box.stdout, QUICK_NS // MS)
+            line = self._exchange()
+        while line is None and not self._closed and monotonic_ns() < late_at:
             await self._until_ready(late_at)
+            line, queued_ns = self._exchange(), None
         if line is None or (now := monotonic_ns()) >= late_at:
             return await self._follow()
         # The reply lay there while we waited for our turn.
