@@ -50,8 +50,7 @@ def expand(kinds: list[Item], letters: str) -> list[Item]:
 
 
 def count_kinds(kinds: list[Item], letters: str) -> list[tuple[Item, int]]:
-    """Each kind, and how many items it stands for."""
+    """Each kind, in the order of first coming, and how many items it stands for."""
     if not letters:
         return [(item, 1) for item in kinds]
-    counts = Counter(letters)
-    return [(kind, counts[chr(_FIRST_LETTER + place)]) for place, kind in enumerate(kinds)]
+    return [(kinds[ord(each) - _FIRST_LETTER], count) for each, count in Counter(letters).items()]

@@ -33,7 +33,7 @@ def _explain(error: Exception, wanted: int) -> None:
     if str(error) == "EOF when reading a line":
         print(file=sys.stderr)  # ends the line of its prompt
         hint("Nobody types during a match, so input() can't work. Choose the move from view.")
-    elif wanted > 2 and str(error).startswith("choose_move() missing"):
+    elif wanted > 2 and "required positional argument" in str(error):
         hint("Begin it with `def choose_move(view):` or `def choose_move(view, turn):`.")
 
 
