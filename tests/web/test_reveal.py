@@ -35,6 +35,9 @@ def reveal(site, contest, **fields):
     return site.call("POST", f"/contests/{contest}/reveal", json=fields)
 
 
+_SMALL_CHANCE = r'\b0\.0\d{1,3}(?=,)|(?<="wide">)(&lt;)?\d%'  # in JSON or CSV, and on a page
+
+
 def all_that_is_seen(site, contest, people, sampled):
     """By a stranger and by an entrant, on every page, stream and route about the contest."""
     paths = ["", "/final/matches", *(f"/final/matches?entrant={each.id}" for each in people)]
@@ -53,7 +56,7 @@ def all_that_is_seen(site, contest, people, sampled):
                 response, body = read(browser, path)
                 text = re.sub(r'name="(csrf|once)" value="\w+"', "", body.decode())
                 # A revealed place's chance of first is sampled, with the secret seed.
-                text = re.sub(r"\b0\.0\d\d?(?=,)", "", text) if sampled else text
+                text = re.sub(_SMALL_CHANCE, "", text) if sampled else text
                 seen[bool(token), path] = response.status_code, text
     return seen
 
