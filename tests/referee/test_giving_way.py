@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 import trio
 
+from botbout.games.wires import JsonWire
 from botbout.model.records import Limits, Logging
 from botbout.referee.clock import MS
 from botbout.referee.giving_way import wait_behind
@@ -25,7 +26,10 @@ def pipe():
 def seat_on(stdout):
     stdin = SimpleNamespace(write=len)
     box = SimpleNamespace(stdin=stdin, stdout=stdout, drained_log=lambda: SimpleNamespace(total=0))
-    return Seat(0, box, [], b"", SimpleNamespace(limits=Limits(), logging=Logging()), None, None)
+    spec = SimpleNamespace(limits=Limits(), logging=Logging())
+    seat = Seat(0, box, [], JsonWire(int), spec, None, None)
+    seat._starting = False
+    return seat
 
 
 @pytest.fixture
@@ -42,7 +46,7 @@ def ask(monkeypatch):
 
     def ask(*, reply_after, us_a_yield):
         now.yields, now.reply_after, now.us_a_yield = 0, reply_after, us_a_yield
-        return seat.ask(b"{}\n"), now.yields
+        return seat.ask(b"{}\n", 1), now.yields
 
     monkeypatch.setattr(os, "sched_yield", give_way)
     monkeypatch.setattr("botbout.referee.seat.monotonic_ns", lambda: now.ns)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import wraps
 from inspect import getattr_static
 from types import FunctionType
-from typing import Any, ClassVar, Generic, Self, TypeVar, cast
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, cast
 
 from msgspec import Struct
 
@@ -51,7 +51,7 @@ class State(ABC, Generic[Move]):
     """The seats to ask in this round: one, several at once, or () when the match is over."""
 
     @abstractmethod
-    def view(self, seat: int) -> Struct:
+    def view(self, seat: int) -> Struct | str:
         """With the public rules, all that this seat learns: the present and the last round."""
 
     @abstractmethod
@@ -120,6 +120,8 @@ class Game(ABC, Generic[Rules, Move]):
     """A msgspec Struct with a default for each field. `--rule` sets the fields."""
     move_type: ClassVar[Any]
     """Any type that msgspec decodes. A move of another type is an `invalid_move`."""
+    wire: ClassVar[Literal["json", "text"]] = "json"
+    """With "text", a view is a string that a bot is sent as it is, and a move is its line."""
     private_rules: ClassVar[tuple[str, ...]] = ()
     """The rules that bots are not told."""
     order: ClassVar[Order] = "points"
@@ -139,6 +141,8 @@ class Game(ABC, Generic[Rules, Move]):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
+        if cls.wire == "text" and not hasattr(cls, "move_type"):
+            cls.move_type = str
         if isinstance(start := getattr_static(cls, "start"), FunctionType):
             cls.start = _refusing_text_seeds(start)  # type: ignore[method-assign]
 

@@ -34,7 +34,7 @@ class CheckedState(State[Any]):
     def __repr__(self) -> str:
         return repr(self._unchecked)
 
-    def view(self, seat: int) -> Struct:
+    def view(self, seat: int) -> Struct | str:
         return deepcopy(self._unchecked.view(seat))
 
     def legal_moves(self, seat: int) -> Sequence[Any]:

@@ -167,7 +167,7 @@ class _WatchedState(State[Any]):
         self.forfeited: set[int] = set()
         self._compare()
 
-    def view(self, seat: int) -> Struct:
+    def view(self, seat: int) -> Struct | str:
         return self.state.view(seat)
 
     def legal_moves(self, seat: int) -> Sequence[Any]:

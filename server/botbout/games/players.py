@@ -1,11 +1,13 @@
 """What the round loop needs of a bot, whether it runs in a sandbox or is a function."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import msgspec
 
+from botbout.games.api import Outcome
 from botbout.model.records import Fault, Topic
 from botbout.support.text import shorten
 from botbout_protocol.messages import Turn
@@ -51,10 +53,53 @@ class StrayLine(Offence):
         super().__init__(kind, message, otherwise + hint, topic=topic)
 
 
+class Wire(ABC):
+    """How one seat talks in one match. A bot's mistake raises Offence."""
+
+    greetings: Sequence[bytes] = ()
+    """Each is sent and answered in start-up. With none, the first move gets that time as well."""
+
+    reply_starts: bytes = b""
+    """A quick line that begins with one of these bytes is a reply, whatever `is_reply` says."""
+
+    @abstractmethod
+    def question(self, turn: Turn) -> bytes: ...
+
+    @abstractmethod
+    def move(self, line: bytes, round_number: int) -> Any:
+        """Reads a reply, which may still have its line ending."""
+
+    def is_reply(self, line: bytes) -> bool:
+        """Whether this line answers the greeting or the question. If not, the next is read."""
+        return True
+
+    def greeted(self, reply: bytes) -> None:
+        """Is given the reply to each greeting."""
+        return
+
+    def farewell(self, outcome: Outcome) -> bytes:
+        return b""
+
+    def reconsider(self, stray: StrayLine, line: bytes, is_legal: Callable[[Any], bool]) -> Offence:
+        """For a line that `move` took for a debug print."""
+        return stray
+
+    def explained(self, offence: Offence, reply: bytes, *, is_first: bool) -> tuple[Offence, bytes]:
+        """A forfeit's offence with all that the dialogue tells of it, and the line to show."""
+        return offence, reply
+
+    def last_round_asked(self, fault: Fault) -> int:
+        return fault.round
+
+
 class Player(Protocol):
     """One seat of a match. Its bot's mistakes raise Offence. Any other exception is the host's."""
 
     fault: Fault | None
+
+    @property
+    def wire(self) -> Wire | None:
+        """How it talks. With None it is sent a `turn`, and answers in JSON."""
 
     @property
     def time_left_ms(self) -> int: ...
@@ -64,8 +109,8 @@ class Player(Protocol):
 
     async def start(self) -> None: ...
 
-    def ask(self, question: bytes) -> bytes | None:
-        """Sends a line. Gives the reply if it comes at once; otherwise await `wait`."""
+    def ask(self, question: bytes, round_number: int) -> bytes | None:
+        """Sends a question. Gives the reply if it comes at once; otherwise await `wait`."""
 
     async def wait(self) -> bytes: ...
 
@@ -83,6 +128,7 @@ class InProcessPlayer(ABC):
     """A Player that is Python code of our own. It answers at once, and has no limits."""
 
     fault: Fault | None = None
+    wire = None
     time_left_ms = overage_left_ms = 0
 
     @abstractmethod
@@ -91,9 +137,8 @@ class InProcessPlayer(ABC):
     async def start(self) -> None:
         return None
 
-    def ask(self, question: bytes) -> bytes:
-        turn = msgspec.json.decode(question, type=Turn)
-        return msgspec.json.encode({"move": self.choose(turn.round)})
+    def ask(self, question: bytes, round_number: int) -> bytes:
+        return msgspec.json.encode({"move": self.choose(round_number)})
 
     async def wait(self) -> bytes:
         raise AssertionError("`ask` always gives the reply")

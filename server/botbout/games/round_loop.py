@@ -15,7 +15,7 @@ from botbout.games.courses import VIEWED_ROUNDS, course_of
 from botbout.games.library_state import LibraryState
 from botbout.games.players import InProcessPlayer, Offence, Player, StrayLine
 from botbout.games.registry import rules_as_data
-from botbout.games.replies import MoveReader
+from botbout.games.wires import JsonWire
 from botbout.model.records import Course, Forfeit, Replay
 from botbout_protocol.messages import Turn
 
@@ -82,7 +82,8 @@ class _RoundLoop:
         self, game: AnyGame, state: State[Any], players: Sequence[Player], checkpoint: Checkpoint
     ) -> None:
         self._game, self._state, self._players = game, state, players
-        self._checkpoint, self._reader = checkpoint, MoveReader(game.move_type)
+        self._checkpoint = checkpoint
+        self._wires = [player.wire or JsonWire(game.move_type) for player in players]
         self.moves: list[list[Any]] = []
         self.forfeits: list[Forfeit] = []
         self.first_views = b""
@@ -97,7 +98,7 @@ class _RoundLoop:
 
     async def play(self, max_turns: int) -> None:
         state, players, offences, history = self._state, self._players, self._offences, self.moves
-        encode, read = msgspec.json.Encoder().encode, self._reader.read
+        encode, wires = msgspec.json.Encoder().encode, self._wires
         may_change_moves = self._game.move_type not in (str, int)
         shows_legal = self._game.shows_legal_moves
         has_extras = shows_legal or any(player.overage_left_ms for player in players)
@@ -112,20 +113,20 @@ class _RoundLoop:
             for seat in to_move:
                 if seat in offences:
                     continue
-                player = players[seat]
+                player, wire = players[seat], wires[seat]
                 turn = Turn(number, player.time_left_ms, state.view(seat))
                 if number <= last_viewed:
                     self.first_views += encode(turn.view)
                 if has_extras:
                     turn.overage_left_ms = player.overage_left_ms
                     turn.legal = list(state.legal_moves(seat)) if shows_legal else None
-                question = encode(turn)
+                question = wire.question(turn)
                 try:
                     try:  # as `_calling` does, which would cost a tenth of a quick round
-                        line = player.ask(question + b"\n") or await player.wait()
+                        line = player.ask(question, number) or await player.wait()
                     except Exception as error:
                         raise _blamed(error)  # noqa: B904 (it has its cause)
-                    move = read(line, number)
+                    move = wire.move(line, number)
                     as_sent = msgspec.to_builtins(move, str_keys=True) if may_change_moves else move
                     if broken := state.check(seat, move):
                         raise Offence(broken.kind, broken.message, broken.hint, broken.waived_by)
@@ -175,7 +176,7 @@ class _RoundLoop:
         def is_legal(move: Any) -> bool:
             return not self._state.check(seat, move)
 
-        self._note(seat, self._reader.reconsider(stray, line, is_legal))
+        self._note(seat, self._wires[seat].reconsider(stray, line, is_legal))
 
     def _forfeit(self, round_number: int) -> None:
         offenders = []

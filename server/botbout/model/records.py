@@ -281,3 +281,4 @@ class Program(Struct, frozen=True):
     advice: Advice = Advice()
     warnings: tuple[str | Problem, ...] = ()  # for its author, from its build
     entry_point: EntryPoint | None = None
+    wire: str = ""  # how it talks, if not as the game's bots do. An adapter speaks "json"

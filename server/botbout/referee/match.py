@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from botbout.errors import HostError
 from botbout.games.api import AnyGame, Outcome
-from botbout.games.lines import end_line, short_seed, start_line
+from botbout.games.lines import short_seed
 from botbout.games.openings import OpenedState, open_match
 from botbout.games.players import Offence
 from botbout.games.registry import load_game, read_rules
 from botbout.games.replays import score_differences
 from botbout.games.round_loop import play_rounds
+from botbout.games.wires import Seating, new_wire
 from botbout.model.records import MatchResult, MatchSpec, Program, SeatResult
 from botbout.referee.clock import MS
 from botbout.referee.seat import Seat, Trace
@@ -43,10 +44,11 @@ async def play(
             table: list[Seat] = []
             for index, program in enumerate(programs):
                 box = sandbox.start(_for_seat(program, spec, index), quota, stack)
-                greeting = start_line(
+                seating = Seating(
                     game, rules, spec.seed, spec.limits, index, len(programs), opened.moves
                 )
-                table.append(Seat(index, box, table, greeting, spec, program.advice, trace))
+                wire = new_wire(seating, program.wire)
+                table.append(Seat(index, box, table, wire, spec, program.advice, trace))
             return await _referee(spec, game, rules, opened, table, sandbox)
     except OSError as error:
         raise HostError(f"The machine failed during a match: {error}") from error
@@ -64,10 +66,9 @@ async def _referee(
         game, rules, spec.seed, opened.state, seats, trio.lowlevel.checkpoint, opened.rounds
     )
     results = _seat_results(spec, game, seats, outcome)
-    end = end_line(outcome)
     for seat in seats:
         if seat.fault is None:
-            await seat.dismiss(end, _UNCONFINED_GRACE_SECONDS if sandbox.level == "none" else 0)
+            await seat.dismiss(outcome, _UNCONFINED_GRACE_SECONDS if sandbox.level == "none" else 0)
         seat.box.kill()
     rounds = len(replay.moves)
     return MatchResult(game.name, spec.seed, rounds, sandbox.level, results, replay, course=course)

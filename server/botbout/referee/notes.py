@@ -1,6 +1,5 @@
 """Takes a seat's notes, at no cost to a quick round of a bot that writes no log."""
 
-from botbout.games.lines import round_of
 from botbout.model.notes import SeatNotes
 from botbout.model.records import Limits
 from botbout.referee.clock import Clock
@@ -19,21 +18,21 @@ class NoteTaker:
         self._logged, self._is_following = 0, True
         self._patience = None if always_by_round else _SILENT_QUESTIONS
 
-    def note_clock(self, question: bytes, clock: Clock) -> None:
-        self._left[round_of(question)] = clock.time_left_ms, clock.overage_left_ms
+    def note_clock(self, round_number: int, clock: Clock) -> None:
+        self._left[round_number] = clock.time_left_ms, clock.overage_left_ms
 
-    def note_log(self, question: bytes, log: Log) -> bool:
-        """Call it before the question after this one. Gives whether to go on doing so."""
+    def note_log(self, round_number: int, log: Log) -> bool:
+        """Call it before the question after this round's. Gives whether to go on doing so."""
         if log.total > self._logged:
-            self._logged = self._log_ends[round_of(question)] = log.total
+            self._logged = self._log_ends[round_number] = log.total
         elif self._patience is not None and not self._logged:
             self._patience -= 1
             self._is_following = self._patience > 0
         return self._is_following
 
-    def notes(self, question: bytes, log: Log) -> SeatNotes:
+    def notes(self, round_number: int, log: Log) -> SeatNotes:
         is_known = self._is_following or not log.total
-        self.note_log(question, log)
+        self.note_log(round_number, log)
         return SeatNotes(self._charges(), self._log_sizes(log) if is_known else None)
 
     def _charges(self) -> list[tuple[int, int, int]]:

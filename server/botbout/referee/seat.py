@@ -2,14 +2,15 @@
 
 import os
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from time import monotonic_ns, sleep, thread_time_ns
 
 import trio
 from msgspec.structs import replace
 
-from botbout.games.players import Offence, StrayLine
-from botbout.games.replies import read_object
+from botbout.games.api import Outcome
+from botbout.games.players import Offence, Wire
 from botbout.model.notes import SeatNotes
 from botbout.model.records import Advice, Fault, MatchSpec
 from botbout.referee import crashes, offences
@@ -26,7 +27,6 @@ Trace = Callable[[int, str, str], None]
 """Is given the seat, ">>" for a line to the bot or "<<" for one from it, and the line."""
 
 _SHORT_REPLY_BYTES = 256  # small enough for Python's own allocator
-_OPENING_BRACE = ord("{")
 _YIELDING_NS = 80_000  # about what `wait` costs
 _BRISK_NS = 200_000  # a bot whose last reply took longer is cheaper to wait for
 _WARY_QUESTIONS = 20
@@ -37,14 +37,14 @@ _CHANCE = random.Random()
 
 
 class Seat:
-    """A Player in a sandbox. `table` has every seat of the match, and `greeting` is its `start`."""
+    """A Player in a sandbox. `table` has every seat of the match, and `wire` is how it talks."""
 
     def __init__(
         self,
         index: int,
         box: Box,
         table: Sequence["Seat"],
-        greeting: bytes,
+        wire: Wire,
         spec: MatchSpec,
         advice: Advice,
         trace: Trace | None,
@@ -52,23 +52,24 @@ class Seat:
         self.index, self.box, limits = index, box, spec.limits
         self._note_taker = NoteTaker(limits, always_by_round=spec.logging.always_by_round)
         self._follows_log, self._is_logged_exactly = True, spec.logging.always_by_round
-        self._table, self._greeting = table, greeting
+        self._table, self.wire, self._reply_starts = table, wire, wire.reply_starts
         self.fault: Fault | None = None
         self.startup_ns = 0
         self.unasked: tuple[str, str] | None = None
         self._limits, self._advice, self._trace = limits, advice, trace
-        self._echo: bytes | None = None
         self._write, self._read = box.stdin.write, box.stdout.read
         self._splitter = LineSplitter()
         self._starting = True
         self._wary = _WARY_QUESTIONS
         self._question = self._unsent = b""
+        self._round = 0  # of that question
         self._line: bytes | None = None
         self._closed = False
         self._exit: str | None = None
         self._asked_at = self._yield_from = 0
         self._paused: Reading | None = None
         self.clock = Clock(limits.move_ms, limits.match_ms, Reading(), limits.overage_ms)
+        self._playing_clock = self.clock
 
     @property
     def time_left_ms(self) -> int:
@@ -79,28 +80,24 @@ class Seat:
         return self.clock.overage_left_ms
 
     async def start(self) -> None:
-        """Lets the bot's code begin, and waits for its reply under the start-up allowance."""
+        """Greets the bot. One that gets no greeting stays at the gate until its first question."""
         await self.box.wait_at_gate()
-        playing, allowance = self.clock, self._limits.startup_ms
-        # Start-up is one move. Its match limit lies out of reach, or the fault would name that.
-        self.clock = Clock(allowance, 2 * allowance, self._take_reading())
-        self._question = self._unsent = self._greeting
-        self._log_line(">>", self._greeting)
-        self._asked_at = monotonic_ns()
-        self.box.open_gate()
-        try:
-            if "entropy" in read_object(reply := await self._follow()):
-                self._echo = reply  # any object answers `start`, so its fault shows only later
-        finally:
-            self.startup_ns, playing.last = self.clock.spent, self.clock.last
-            self.clock, self._starting = playing, False
+        if not self.wire.greetings:
+            return
+        with self._starting_up():
+            for greeting in self.wire.greetings:
+                self.wire.greeted(await self._put(greeting))
 
-    def ask(self, question: bytes) -> bytes | None:
+    def ask(self, question: bytes, round_number: int) -> bytes | None:
         """Sends a question. Gives the reply if it comes at once; otherwise await `wait`."""
         if self._wary:
             self._look_ahead()
+            if self._starting:
+                self._question, self._round = question, round_number
+                return None
         if self._follows_log:
-            self._follows_log = self._note_taker.note_log(self._question, self.box.drained_log())
+            self._follows_log = self._note_taker.note_log(self._round, self.box.drained_log())
+        self._round = round_number
         self._question, self._line = question, None
         if self._paused is not None:
             self.settle()
@@ -129,7 +126,7 @@ class Seat:
                 os.sched_yield()
         now = monotonic_ns()
         quick = now - asked_at < QUICK_NS
-        if quick and chunk and chunk[0] == _OPENING_BRACE and chunk.find(10) == len(chunk) - 1:
+        if quick and chunk and chunk[0] in self._reply_starts and chunk.find(10) == len(chunk) - 1:
             self._line = chunk
             self.clock.quick += now - asked_at
             self.clock.answered_at = now
@@ -142,6 +139,9 @@ class Seat:
 
     async def wait(self) -> bytes:
         """The reply that `ask` did not get."""
+        if self._starting:
+            with self._starting_up():
+                return await self._put(self._question)
         late_at, queued_ns = self._asked_at + QUICK_NS, None
         line = self._exchange()
         if line is None and not self._unsent and not self._closed and monotonic_ns() < late_at:
@@ -162,11 +162,12 @@ class Seat:
 
     def settle(self) -> None:
         """Between questions: brings the clock up to date, and checks every limit."""
-        self._judge(self.clock.settle(self._take_reading(), self._paused))
+        if not self._starting:
+            self._judge(self.clock.settle(self._take_reading(), self._paused))
 
     def review(self, now: int) -> int:
         clock = self.clock
-        if self.box.paused:
+        if self.box.paused or self._starting:
             return now + clock.tick
         if now - clock.last.at >= clock.tick // 2:
             self.settle()
@@ -174,7 +175,7 @@ class Seat:
 
     def log_and_notes(self) -> tuple[str, SeatNotes]:
         log = self.box.drained_log()
-        return log.text(), self._note_taker.notes(self._question, log)
+        return log.text(), self._note_taker.notes(self._round, log)
 
     def stop(self) -> None:
         self.box.stop()
@@ -183,13 +184,8 @@ class Seat:
         self.box.stop()
         self.box.release_scratch()
         reply, log = self._line or bytes(self._splitter.pending), self.box.log()
-        is_first_turn = self._wary == _WARY_QUESTIONS - 1
-        if self._echo and is_first_turn and offence.kind in ("invalid_move", "protocol_error"):
-            reply = self._echo
-            offence = StrayLine(
-                offence.kind,
-                "it printed the line that it was sent, so its replies came one line late",
-            )
+        is_first = self._wary == _WARY_QUESTIONS - 1
+        offence, reply = self.wire.explained(offence, reply, is_first=is_first)
         self.fault = replace(
             crashes.advised(offence, log, self._advice).as_fault(round_number),
             sent=_as_text(self._question),
@@ -198,8 +194,10 @@ class Seat:
             stderr=crashes.excerpt(log, self._advice),
         )
 
-    async def dismiss(self, message: bytes, grace_seconds: float) -> None:
+    async def dismiss(self, outcome: Outcome, grace_seconds: float) -> None:
         """Sends the last line, and gives the bot that long to go by itself."""
+        if not (message := self.wire.farewell(outcome)):
+            return  # it was written to loop for ever, and would only trip over the end of its input
         self._log_line(">>", message)
         self._unsent = message
         self._send()
@@ -207,6 +205,31 @@ class Seat:
         if grace_seconds:
             self.box.resume()
             await self._await_exit(grace_seconds)
+
+    @contextmanager
+    def _starting_up(self) -> Iterator[None]:
+        """Lets the bot's code begin, under the start-up allowance."""
+        allowance = self._limits.startup_ms
+        # Start-up is one move. Its match limit lies out of reach, or the fault would name that.
+        self.clock = Clock(allowance, 2 * allowance, self._take_reading())
+        self._asked_at = monotonic_ns()
+        self.box.open_gate()
+        try:
+            yield
+        finally:
+            self._end_start_up()
+
+    def _end_start_up(self) -> None:
+        if self._starting:
+            self.startup_ns, self._playing_clock.last = self.clock.spent, self.clock.last
+            self.clock, self._starting = self._playing_clock, False
+
+    async def _put(self, question: bytes) -> bytes:
+        """Asks in start-up."""
+        self._question = self._unsent = question
+        self._line, self._asked_at = None, max(self._asked_at, self.clock.answered_at)
+        self._log_line(">>", question)
+        return await self._follow()
 
     async def _follow(self) -> bytes:
         """Waits for a late reply, with the other bots paused and the clock read at every tick."""
@@ -230,7 +253,13 @@ class Seat:
             line = self._exchange()
             if line is None and (gone or self._closed):
                 raise await self._crash()
-            self._judge(clock.advance(reading, answered=line is not None))
+            overrun = clock.advance(reading, answered=line is not None)
+            if overrun == "move" and self._starting and self._round:
+                # A first move has used up the start-up time, and goes on as any move does.
+                self._end_start_up()
+                clock, overrun, self._asked_at = self.clock, None, reading.at
+                clock.begin(reading.at)
+            self._judge(overrun)
             if line is not None:
                 self._let_it_log()
                 return line
@@ -263,14 +292,15 @@ class Seat:
 
     def _take_line(self) -> bool:
         try:
-            self._line = self._splitter.next_line()
+            while (line := self._splitter.next_line()) is not None:
+                self._log_line("<<", line)
+                if self.wire.is_reply(line):
+                    self._line = line
+                    self._note_unasked()
+                    return True
         except LineTooLong:
             raise offences.line_too_long() from None
-        if self._line is None:
-            return False
-        self._log_line("<<", self._line)
-        self._note_unasked()
-        return True
+        return False
 
     def _look_ahead(self) -> None:
         """Catches a bot that answers before it is asked. A read before every question is dear."""
@@ -299,7 +329,7 @@ class Seat:
 
     def _judge(self, overrun: Overrun | None) -> None:
         if not self._starting:
-            self._note_taker.note_clock(self._question, self.clock)
+            self._note_taker.note_clock(self._round, self.clock)
         self._check_quota()
         if overrun == "backstop":
             self.box.rule_out_overload()
@@ -307,7 +337,7 @@ class Seat:
             raise offences.timeout(
                 overrun,
                 self.clock,
-                starting=self._starting,
+                starting=self._starting and not self._round,
                 by_wall_time=self.box.loses_children,
                 unread=bool(self._unsent),
                 unfinished_line=self._line is None and bool(self._splitter.pending),
@@ -332,7 +362,8 @@ class Seat:
 
     def _log_line(self, direction: str, line: bytes) -> None:
         if self._trace:
-            self._trace(self.index, direction, _as_text(line))
+            for each in line.removesuffix(b"\n").split(b"\n"):
+                self._trace(self.index, direction, _as_text(each))
 
 
 def _own_reading(at: int) -> Reading:

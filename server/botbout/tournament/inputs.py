@@ -1,12 +1,10 @@
 """The lines that one seat of a stored match was sent, made again from its replay and its notes."""
 
-import msgspec
-
 from botbout.games.api import AnyGame
 from botbout.games.blame import blaming
-from botbout.games.lines import end_line, round_of, start_line
 from botbout.games.registry import read_rules
 from botbout.games.replays import Replayer
+from botbout.games.wires import Seating, new_wire
 from botbout.model.notes import charges_by_round
 from botbout.model.records import Limits, MatchRecord
 from botbout.store.details import Detail
@@ -19,7 +17,12 @@ def lines_sent(
     """Without notes, every turn has the whole match's time left."""
     replay, fault, notes = detail.replay, match.seats[seat].fault, detail.notes_of(seat)
     charges = sorted(charges_by_round(notes).items(), reverse=True) if notes else []
-    last_asked = round_of((fault.sent or "").encode()) if fault else len(replay.moves) + 1
+    rules = read_rules(game, replay.rules)
+    wire = new_wire(
+        Seating(game, rules, replay.seed, limits, seat, len(match.seats), replay.opening)
+    )
+    lines = list(wire.greetings)
+    last_asked = wire.last_round_asked(fault) if fault else len(replay.moves) + 1
     time_left, overage_left = limits.match_ms, limits.overage_ms
     replayer = Replayer(game, replay)
     state = replayer.state
@@ -32,13 +35,9 @@ def lines_sent(
         if seat in state.to_move and number <= last_asked:
             turn = Turn(number, time_left, state.view(seat), overage_left)
             turn.legal = list(state.legal_moves(seat)) if game.shows_legal_moves else None
-            lines.append(msgspec.json.encode(turn) + b"\n")
+            lines.append(wire.question(turn))
 
     with blaming(game.name):
-        rules = read_rules(game, replay.rules)
-        lines = [
-            start_line(game, rules, replay.seed, limits, seat, len(match.seats), replay.opening)
-        ]
         for _ in replayer.steps(ask):
             pass
-        return lines if fault else [*lines, end_line(state.outcome())]
+        return lines if fault else [*lines, wire.farewell(state.outcome())]

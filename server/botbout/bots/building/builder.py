@@ -184,6 +184,7 @@ class Builder:
             _advice(project),
             warnings,
             EntryPoint(project.bot.entry, project.bot.dialect, project.bot.written_file),
+            "json" if DIALECTS[project.bot.dialect].adapter or project.bot.mix else "",
         )
 
 

@@ -188,6 +188,10 @@ def _wrong_options(game: AnyGame, origin: str) -> dict[str, str]:
             f"a whole number from 1 to {MOST_USUAL_REPEATS:,}",
         ),
         "shows_legal_moves": (isinstance(game.shows_legal_moves, bool), "True or False"),
+        "wire": (
+            game.wire == "json" or (game.wire == "text" and game.move_type is str),
+            '"json", or "text" with move_type = str',
+        ),
     }
     return {
         name: f"{origin} has {name} = {shorten(repr(getattr(game, name)), 60)}. "

@@ -1,0 +1,94 @@
+"""The ways in which a seat talks: what its bot is sent, and how its lines are read. No I/O."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import msgspec
+
+from botbout.errors import GameError
+from botbout.games.api import AnyGame, Outcome
+from botbout.games.lines import end_line, round_of, start_line
+from botbout.games.players import Offence, StrayLine, Wire
+from botbout.games.replies import MoveReader, read_object
+from botbout.model.records import Fault, Limits
+from botbout_protocol.messages import Turn
+
+
+class Seating(NamedTuple):
+    """One seat of one match, before anything is sent."""
+
+    game: AnyGame
+    rules: Any
+    match_seed: str
+    limits: Limits
+    seat: int
+    seats: int
+    opening: list[Any]
+
+
+class JsonWire(Wire):
+    """Wire protocol 1."""
+
+    reply_starts = b"{"
+
+    def __init__(self, move_type: Any, greeting: bytes = b"") -> None:
+        self.greetings = (greeting,)
+        self._encode, self._reader = msgspec.json.Encoder().encode, MoveReader(move_type)
+        self._echo: bytes | None = None
+
+    def question(self, turn: Turn) -> bytes:
+        return self._encode(turn) + b"\n"
+
+    def move(self, line: bytes, round_number: int) -> Any:
+        return self._reader.read(line, round_number)
+
+    def greeted(self, reply: bytes) -> None:
+        if "entropy" in read_object(reply):
+            self._echo = reply  # any object answers `start`, so its fault shows only later
+
+    def farewell(self, outcome: Outcome) -> bytes:
+        return end_line(outcome)
+
+    def reconsider(self, stray: StrayLine, line: bytes, is_legal: Callable[[Any], bool]) -> Offence:
+        return self._reader.reconsider(stray, line, is_legal)
+
+    def explained(self, offence: Offence, reply: bytes, *, is_first: bool) -> tuple[Offence, bytes]:
+        if self._echo and is_first and offence.kind in ("invalid_move", "protocol_error"):
+            late = "it printed the line that it was sent, so its replies came one line late"
+            return StrayLine(offence.kind, late), self._echo
+        return offence, reply
+
+    def last_round_asked(self, fault: Fault) -> int:
+        return round_of((fault.sent or "").encode())
+
+
+class TextWire(Wire):
+    """The game's own lines out, and one line back."""
+
+    reply_starts = bytes(range(ord("!"), ord("~") + 1))
+
+    def __init__(self, game_name: str) -> None:
+        self._game_name = game_name
+
+    def question(self, turn: Turn) -> bytes:
+        if not isinstance(view := turn.view, str):
+            raise GameError(
+                f'The game {self._game_name} has wire = "text", so a view must be a string, '
+                f"but in round {turn.round} it is a {type(view).__name__}."
+            )
+        return (view if view.endswith("\n") else view + "\n").encode()
+
+    def move(self, line: bytes, round_number: int) -> str:
+        try:
+            return line.strip(b" \t\r\n").decode()
+        except UnicodeDecodeError:
+            hint = "Print the move as plain text, in UTF-8."
+            raise Offence("protocol_error", "its reply is not UTF-8", hint) from None
+
+
+def new_wire(seating: Seating, name: str = "") -> Wire:
+    """`name` is the wire of a bot that has its own, whatever the game's is."""
+    game = seating.game
+    if (name or game.wire) == "text":
+        return TextWire(game.name)
+    return JsonWire(game.move_type, start_line(*seating))
