@@ -1,6 +1,8 @@
 """Installed outside the checkout, botbout has all its files and plays the sample league."""
 
 import json
+import os
+import re
 import subprocess
 import sys
 from importlib.metadata import distribution
@@ -14,6 +16,7 @@ from tests.programs import need
 
 CHECKOUT = Path(__file__).parents[1]
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+BUNDLE = "botbout/web/static/editor/codemirror.js"
 
 
 def needed_by(name, extras=()):
@@ -37,6 +40,30 @@ def assert_plays_the_samples(venv, *flags):
     assert (venv.parent / "results/index.html").exists()
 
 
+def assert_has_the_editor(packages):
+    licensed = re.findall(r"/\*! (\S+) [^*]*Permission is hereby", (packages / BUNDLE).read_text())
+    assert {"@codemirror/view", "@codemirror/merge", "@lezer/python", "style-mod"} <= set(licensed)
+
+
+@pytest.fixture
+def clone(tmp_path, monkeypatch):
+    """A new clone, on a machine whose own Node does not work."""
+    subprocess.run([need("git"), "clone", "--quiet", CHECKOUT, tmp_path / "clone"], check=True)
+    (programs := tmp_path / "programs").mkdir()
+    for name in ("node", "npm"):
+        (programs / name).symlink_to("/bin/false")
+    monkeypatch.setenv("PATH", str(programs), prepend=os.pathsep)
+    return tmp_path / "clone"
+
+
+def test_the_editors_packages_are_locked_by_hash_and_name_no_registry():
+    lock = json.loads((CHECKOUT / "codemirror/package-lock.json").read_text())["packages"]
+    wanted = json.loads((CHECKOUT / "codemirror/package.json").read_text())
+    assert lock.pop("")["dependencies"] == wanted["dependencies"]
+    assert [name for name, each in lock.items() if "resolved" in each] == []
+    assert [name for name, each in lock.items() if "integrity" not in each] == []
+
+
 def test_a_wheel_plays_the_samples_with_only_the_libraries_that_it_declares(tmp_path):
     packages = empty_venv(venv := tmp_path / "venv")
     # Links to ours, since pip takes ten seconds to fetch the same.
@@ -46,11 +73,32 @@ def test_a_wheel_plays_the_samples_with_only_the_libraries_that_it_declares(tmp_
     subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path, CHECKOUT], check=True)
     install(venv, "--no-index", *tmp_path.glob("botbout-*.whl"))
     assert_plays_the_samples(venv, "--format=gauntlet", "--jobs=1", "--rule=target=20")
+    assert_has_the_editor(packages)
 
 
 @pytest.mark.slow
-def test_an_install_from_a_git_url_plays_the_sample_league(tmp_path):
-    need("git")
-    empty_venv(venv := tmp_path / "venv")
-    install(venv, "--constraint", CHECKOUT / "constraints.txt", f"git+{CHECKOUT.as_uri()}")
+def test_an_install_from_a_git_url_plays_the_sample_league_and_has_the_editor(tmp_path, clone):
+    packages = empty_venv(venv := tmp_path / "venv")
+    install(venv, "--constraint", CHECKOUT / "constraints.txt", f"git+{clone.as_uri()}")
     assert_plays_the_samples(venv)
+    assert_has_the_editor(packages)
+
+
+@pytest.mark.slow
+def test_an_install_from_an_sdist_has_the_editor(tmp_path, clone):
+    packages = empty_venv(venv := tmp_path / "venv")
+    install(venv, "--constraint", CHECKOUT / "constraints.txt", "hatchling")
+    # With no bundle in it, which is the harder case.
+    build = [venv / "bin/hatchling", "build", "--target=sdist", "--no-hooks"]
+    subprocess.run(build, cwd=clone, check=True)
+    install(venv, "--no-deps", *clone.glob("dist/*.tar.gz"))
+    assert_has_the_editor(packages)
+
+
+@pytest.mark.slow
+def test_make_bundles_the_editor_for_the_site_and_not_for_a_tournament(clone):
+    subprocess.run(["make", "tournament", "ARGS=--help"], cwd=clone, check=True)
+    assert not (clone / "server" / BUNDLE).exists()
+    subprocess.run(["make", "serve", "ARGS=--help"], cwd=clone, check=True)
+    assert_has_the_editor(clone / "server")
+    assert subprocess.check_output(["git", "status", "--porcelain"], cwd=clone) == b""

@@ -2,6 +2,12 @@
 
 import csv
 import io
+from contextlib import suppress
+
+from playwright.sync_api import expect
+
+from botbout.web.rendering import STATIC
+from tests.helpers import wait_until
 
 
 def click(page, name):
@@ -49,7 +55,21 @@ def file(name, data):
 
 
 def code(page):
+    is_built = (STATIC / "editor/codemirror.js").exists()
+    assert is_built, "CodeMirror is not bundled: .venv/bin/python -m pip install --no-deps -e ."
     return page.get_by_label("Your bot's code")
+
+
+def code_text(page):
+    """All of it, although only the lines in view are on the page."""
+    expect(code(page)).to_have_attribute("contenteditable", "true")
+    return code(page).evaluate("(e) => codemirror.EditorView.findFromDOM(e).state.doc.toString()")
+
+
+def expect_code(page, text):
+    with suppress(AssertionError):  # the next line says more
+        wait_until(lambda: code_text(page) == text, seconds=60)
+    assert code_text(page) == text
 
 
 def open_as(site, page, token, path):

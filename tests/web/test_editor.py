@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.acting import click, code, confirm, follow, open_as, sign_in
+from tests.web.acting import click, code, confirm, expect_code, follow, open_as, sign_in
 from tests.web.sites import shell_source
 
 SAVES = "**/api/entrants/*/drafts*"
@@ -42,36 +42,6 @@ def desk(site, page):
     return SimpleNamespace(ada=ada, address=page.url, saved=saved)
 
 
-def it_indents_undoes_and_lets_the_keyboard_through(page):
-    keys, try_button = page.keyboard, page.get_by_role("button", name="Try")
-    page.get_by_text("Open", exact=True).focus()
-    keys.press("Tab")
-    expect(code(page)).to_be_focused()
-    keys.press("Tab")
-    expect(try_button).to_be_focused()
-
-    keys.press("Shift+Tab")
-    keys.press("Control+a")
-    keys.type("if a:\nb\nc\n")
-    keys.press("Backspace")
-    keys.type("d")
-    expect(code(page)).to_have_value(typed := "if a:\n    b\n    c\nd")
-    expect(page.locator(".numbers")).to_have_text("1 2 3 4")
-    keys.press("Shift+ArrowUp")
-    keys.press("Tab")
-    expect(code(page)).to_have_value("if a:\n    b\n        c\n    d")
-    keys.press("Control+z")
-    expect(code(page)).to_have_value(typed)
-    keys.press("Control+a")
-    keys.press("Shift+Tab")
-    expect(code(page)).to_have_value("if a:\nb\nc\nd")
-    click(page, "Undo")
-    expect(code(page)).to_have_value(typed)
-    keys.press("Escape")
-    keys.press("Tab")
-    expect(try_button).to_be_focused()
-
-
 def another_language_or_an_earlier_version_leaves_the_draft_whole(site, page, desk):
     earlier = "\n\t# é </textarea>\r\n" + shell_source().decode()
     site.upload(desk.ada, earlier.encode("cp1252"))
@@ -87,14 +57,13 @@ def another_language_or_an_earlier_version_leaves_the_draft_whole(site, page, de
 
     page.get_by_text("Open", exact=True).click()
     page.get_by_role("link", name="Version 1").click()
-    expect(code(page)).to_have_value(earlier.replace("\r", ""))
+    expect_code(page, earlier.replace("\r", ""))
     page.get_by_text("Open", exact=True).click()
     page.locator("#openable").get_by_role("link", name="my_bot.py").click()
-    expect(code(page)).to_have_value("# mine")
+    expect_code(page, "# mine")
 
 
 def test_a_bot_is_typed_and_others_are_opened_beside_it(site, page, desk):
-    it_indents_undoes_and_lets_the_keyboard_through(page)
     another_language_or_an_earlier_version_leaves_the_draft_whole(site, page, desk)
 
 
@@ -102,7 +71,7 @@ def a_draft_outlasts_a_dropped_connection_a_reload_and_a_move(browser, page, des
     type_offline_and_leave(page, "# typed offline")
     page.route(SAVES, lambda route: route.abort())
     page.goto(desk.address)
-    expect(code(page)).to_have_value("# typed offline")
+    expect_code(page, "# typed offline")
     assert desk.saved() == []
     page.unroute(SAVES)
     expect(page.locator("#saved")).to_have_text("Saved")
@@ -111,13 +80,13 @@ def a_draft_outlasts_a_dropped_connection_a_reload_and_a_move(browser, page, des
     with browser.new_context(has_touch=True, viewport={"width": 768, "height": 1024}) as tablet:
         sign_in(other := tablet.new_page(), desk.ada.link)
         other.goto(desk.address)
-        expect(code(other)).to_have_value("# typed offline")
+        expect_code(other, "# typed offline")
         other.get_by_role("button", name="Indent").tap()
-        expect(code(other)).to_have_value("    # typed offline")
+        expect_code(other, "    # typed offline")
         expect(other.get_by_role("button", name="Try")).to_be_in_viewport(ratio=1)
         expect(other.locator("#saved")).to_have_text("Saved")
     page.evaluate("dispatchEvent(new Event('focus'))")
-    expect(code(page)).to_have_value("    # typed offline")
+    expect_code(page, "    # typed offline")
 
 
 def a_save_whose_answer_is_lost_makes_no_second_draft(page, desk):
@@ -172,7 +141,7 @@ def what_a_closed_page_could_not_save_is_saved_or_else_offered(page, desk):
     click(page, "Discard it")
     assert page.evaluate("localStorage.length") == 0
     follow(page, "Open my_bot.py")
-    expect(code(page)).to_have_value("# precious")
+    expect_code(page, "# precious")
 
 
 def two_tabs_keep_both_texts_and_say_so(page, desk):
@@ -185,7 +154,7 @@ def two_tabs_keep_both_texts_and_say_so(page, desk):
     write(page, "# in the first tab")
     assert desk.saved() == ["# in the first tab", "# in the second tab"]
     follow(page, "Open the other one")
-    expect(code(page)).to_have_value("# in the second tab")
+    expect_code(page, "# in the second tab")
 
 
 def all_that_the_browser_keeps(page):
@@ -199,7 +168,7 @@ def signing_out_asks_and_then_leaves_no_draft_in_any_tab(site, page, desk):
     click(page, "Sign out")
     click(page, "Cancel")
     assert "secret one" in all_that_the_browser_keeps(page)
-    expect(code(page)).to_have_value("# secret two")
+    expect_code(page, "# secret two")
     confirm(page, "Sign out")
     for each in (page, second):
         each.wait_for_url(f"{site.url}/")

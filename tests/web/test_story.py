@@ -7,7 +7,17 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import python_bot, shell_bot
-from tests.web.acting import click, code, confirm, csv_rows, download, follow, sign_in, upload
+from tests.web.acting import (
+    click,
+    code,
+    code_text,
+    confirm,
+    csv_rows,
+    download,
+    follow,
+    sign_in,
+    upload,
+)
 from tests.web.sites import shell_source
 
 expect.set_options(timeout=30_000)
@@ -101,7 +111,7 @@ def test_a_beginner_goes_from_the_join_link_to_the_ladder(real_site, page):
     follow(page, "Write my bot")
     expect(page.locator("#rules")).to_contain_text("when a score reaches 5,")
     expect(code(page)).to_be_editable()
-    starter, result = code(page).input_value(), page.locator("#result")
+    starter, result = code_text(page), page.locator("#result")
 
     code(page).fill(starter.replace("def choose_move", "def chose_move"))
     click(page, "Try")

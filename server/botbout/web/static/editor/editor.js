@@ -7,7 +7,7 @@
   const byId = (id) => document.getElementById(id);
   const [form, panel] = [byId("try"), byId("result")];
   const opened = JSON.parse(editor.root.dataset.opened);
-  const code = editor.codeArea(editor.root.querySelector(".code"), opened.filename);
+  const code = editor.codeArea(editor.root.querySelector(".code"));
   const draftLink = (draft, text) => html("a", { href: `?draft=${draft}` }, text);
 
   const warn = (id, ...parts) => {
