@@ -17,6 +17,7 @@ class BotLimits(Struct, omit_defaults=True):
     match_ms: int
     memory_mb: int
     overage_ms: int = 0
+    increment_ms: int = 0
 
 
 class Start(Struct, tag="start", omit_defaults=True):
@@ -31,6 +32,7 @@ class Start(Struct, tag="start", omit_defaults=True):
     entropy: str
     limits: BotLimits
     opening: list[Any] = []  # the moves that the referee has played, in order
+    position: str = ""  # in chess, the FEN that the match starts from, if an opening has one
 
 
 class Turn(Struct, tag="turn", gc=False, omit_defaults=True):
@@ -40,6 +42,7 @@ class Turn(Struct, tag="turn", gc=False, omit_defaults=True):
     time_left_ms: int
     view: Any
     overage_left_ms: int = 0
+    clocks_ms: list[int] | None = None  # each seat's time left, in a match on the clock
     legal: list[Any] | None = None  # last, so that a bot with no JSON parser can find it
 
 

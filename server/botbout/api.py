@@ -36,6 +36,7 @@ class _MatchOptions(TypedDict, total=False):
     startup_ms: int
     memory_mb: int
     overage_ms: int
+    increment_ms: int
     bot_mb: int
     main: str
     runtimes: Mapping[str, _PathLike]

@@ -81,6 +81,7 @@ def test_no_parameter_replaces_a_variable_of_ours():
     ("terms", "moves"),
     [
         (SHORT | {"move_ms": 20, "overage_ms": 5000}, ["'R'", "'P'"]),
+        (SHORT | {"increment_ms": 7}, ["'R'", "'X' if count == 3 else 'P'"]),
         (SHORT, ["'R'", "'X' if count == 3 else 'P'"]),
         ({"game": "highest-card", "rules": {"deals": 4}}, ["0", "9 * (count == 2)", "1"]),
         ({"game": "openspiel:kuhn_poker", "rules": {}}, ["turn.get('legal', [0])[0]"] * 2),

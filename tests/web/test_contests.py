@@ -236,13 +236,15 @@ def test_an_upload_with_1500_dotted_keys_fails_its_check_and_blocks_no_final(sit
     assert len(site.final(contest)["standings"]) == 2
 
 
-def test_the_form_gives_a_contest_its_overage(site):
+def test_the_form_gives_a_contest_its_overage_and_increment(site):
+    limits = {"overage_ms": "2500", "increment_ms": "1,200"}
     with site.browser(site.token) as browser:
-        made = browser.submit("/contests", {"name": "Slow", "game": "rps", "overage_ms": "2500"})
+        made = browser.submit("/contests", {"name": "Slow", "game": "rps", **limits})
         assert made.status_code == 303
     contest = site.get("/contests")[0]
-    assert contest["limits"]["overage_ms"] == 2500
-    assert "a bank of 2,500 ms" in site.http.get(f"/contests/{contest['id']}/rules").text
+    assert (contest["limits"]["overage_ms"], contest["limits"]["increment_ms"]) == (2500, 1200)
+    rules = site.http.get(f"/contests/{contest['id']}/rules").text
+    assert "a bank of 2,500 ms" in rules and "1,200 ms more after each move" in rules
 
 
 def test_a_quiet_table_tells_its_page_that_it_is_alive_and_tells_the_api_nothing_new(

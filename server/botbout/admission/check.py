@@ -193,7 +193,7 @@ def _headroom(seats: Sequence[SeatResult], limits: Limits) -> Step:
     longest_move = limits.move_ms + limits.overage_ms
     uses = [
         ("slowest move", max(seat.slowest_move_ms for seat in seats), longest_move, "ms"),
-        ("match", max(seat.time_ms for seat in seats), limits.match_ms, "ms"),
+        ("match", max(_most_used_ms(seat, limits) for seat in seats), limits.match_ms, "ms"),
         ("start-up", max(seat.startup_ms for seat in seats), limits.startup_ms, "ms"),
         ("memory", max(seat.peak_memory_mb for seat in seats), limits.memory_mb, "MiB"),
     ]
@@ -202,6 +202,13 @@ def _headroom(seats: Sequence[SeatResult], limits: Limits) -> Step:
         return Step(HEADROOM, "passed", message)
     hint = "It uses over half of a limit, and may pass it on a slower machine or in a longer match."
     return Step.of(HEADROOM, "warning", Problem(message, hint))
+
+
+def _most_used_ms(seat: SeatResult, limits: Limits) -> float:
+    """With an increment, what counts is how low its clock ran."""
+    if limits.increment_ms and seat.notes and seat.notes.clocks_ms:
+        return limits.match_ms - min(seat.notes.clocks_ms)
+    return seat.time_ms
 
 
 def _record(seats: Sequence[SeatResult]) -> str:

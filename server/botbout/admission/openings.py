@@ -71,7 +71,7 @@ def agree_openings(
     as_stored = []  # `--update` compares these with a match's own
     for trial, (moves, place) in enumerate(trials):
         try:
-            as_stored.append(open_match(game, rules, seed or f"trial {trial}", moves).moves)
+            as_stored.append(open_match(game, rules, seed or f"trial {trial}", moves).opening)
         except UnplayableOpening as error:
             luck = " That depends on chance, so use --openings N." if trial >= len(given) else ""
             raise InputError(one_line(f"{place}{error}{luck}")) from None

@@ -50,6 +50,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     startup_ms: _Count = _DEFAULT.startup_ms
     memory_mb: Annotated[int, Meta(ge=8, le=10_000_000)] = _DEFAULT.memory_mb
     overage_ms: Annotated[int, Meta(ge=0, le=1_000_000_000)] = _DEFAULT.overage_ms
+    increment_ms: Annotated[int, Meta(ge=0, le=1_000_000_000)] = _DEFAULT.increment_ms
     bot_mb: Annotated[int, Meta(ge=1, le=LARGEST_BOT_MB)] = DEFAULT_BOT_MB
     main: str = ""
     starter: list[str] = []

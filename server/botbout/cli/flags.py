@@ -32,10 +32,13 @@ class PlayFlags:
     openings
         The referee plays each match's first N rounds at random. Or a FILE with a JSON list of
         moves on each line, or one such list. Each repeat has an opening, played from every seat.
+        For chess, FILE may be a book in .epd or .pgn.
     move_ms
         Each bot's time for a move (1000).
     match_ms
         Each bot's time for a whole match (30000).
+    increment_ms
+        Added to a bot's --match-ms after each of its moves (0).
     startup_ms
         Each bot's time to start (10000).
     memory_mb
@@ -68,6 +71,7 @@ class PlayFlags:
     openings: str | None = None
     move_ms: int | None = None
     match_ms: int | None = None
+    increment_ms: int | None = None
     startup_ms: int | None = None
     memory_mb: int | None = None
     overage_ms: int | None = None

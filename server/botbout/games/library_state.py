@@ -12,10 +12,15 @@ class LibraryState(State[Move]):
     library: str  # its name and version
     chance: list[int]  # the outcomes so far
     last_moves: dict[int, str]  # the names of the last round's, by seat, as a move is only a number
+    position = ""  # what `set_up` was given
 
     @abstractmethod
     def again(self, chance: Sequence[int]) -> "LibraryState[Move]":
         """The start of a match under the same rules, in which chance has these outcomes."""
+
+    def set_up(self, position: str) -> None:
+        """Before any move: starts from this position instead. Raises ValueError."""
+        raise ValueError("only chess can start from a position")
 
     def end_opening(self) -> None:
         """No seat has been sent a view so far, so its first must tell it all since the start."""

@@ -26,6 +26,7 @@ def start_line(
     seat: int,
     seats: int,
     opening: list[Any],
+    position: str = "",
 ) -> bytes:
     start = Start(
         protocol=PROTOCOL_VERSION,
@@ -35,7 +36,8 @@ def start_line(
         seat=seat,
         seed=short_seed(match_seed, seat),
         entropy=derive(match_seed, "entropy", seat),
-        limits=BotLimits(limits.move_ms, limits.match_ms, limits.memory_mb, limits.overage_ms),
+        limits=BotLimits(*(getattr(limits, name) for name in BotLimits.__struct_fields__)),
+        position=position,
     )
     # Some starters take the last "seed" in the line, and a move may have such a key too.
     first = {"type": "start", "opening": opening} if opening else {}

@@ -9,6 +9,8 @@ import msgspec
 from botbout.errors import GameError
 from botbout.games.api import AnyGame, State
 from botbout.games.blame import blaming
+from botbout.games.library_state import LibraryState
+from botbout.games.openspiel import CHESS
 from botbout.games.replays import as_json_data, end_opening, start_match
 from botbout.model.records import Opening
 from botbout.model.seeds import derive_int
@@ -31,8 +33,17 @@ class OpenedState(NamedTuple):
     rounds: list[list[Any]]  # the opening's, as a replay has them
 
     @property
+    def position(self) -> str:
+        """The FEN that those rounds start from, if the opening has one."""
+        return self.state.position if isinstance(self.state, LibraryState) else ""
+
+    @property
     def moves(self) -> list[Any]:
         return [move for moves in self.rounds for move in moves]
+
+    @property
+    def opening(self) -> list[Any]:
+        return [self.position] * bool(self.position) + self.moves
 
 
 def open_match(game: AnyGame, rules: Any, match_seed: str, opening: Opening) -> OpenedState:
@@ -41,6 +52,8 @@ def open_match(game: AnyGame, rules: Any, match_seed: str, opening: Opening) -> 
         moves = _drawn(game, rules, match_seed, opening) if isinstance(opening, int) else opening
         state, left = start_match(game, rules, match_seed), deque(moves)
         rounds: list[list[Any]] = []
+        if game.name == CHESS and left and isinstance(left[0], str):
+            _set_up(state, left.popleft(), moves)
         while left and state.to_move:
             if len(left) < len(state.to_move):
                 reason = f"it stops within round {len(rounds) + 1}, in which several seats move"
@@ -52,6 +65,14 @@ def open_match(game: AnyGame, rules: Any, match_seed: str, opening: Opening) -> 
             raise UnplayableOpening(moves, f"the match is over after round {len(rounds)}")
         end_opening(state)
     return OpenedState(state, rounds)
+
+
+def _set_up(state: State[Any], fen: str, opening: list[Any]) -> None:
+    assert isinstance(state, LibraryState)
+    try:
+        state.set_up(fen)
+    except ValueError as error:
+        raise UnplayableOpening(opening, str(error)) from None
 
 
 def _checked(game: AnyGame, state: State[Any], seat: int, data: Any, opening: list[Any]) -> Any:

@@ -64,6 +64,8 @@ class Replayer:
             self.state = start_match(game, read_rules(game, replay.rules), replay.seed)
             if replay.chance is not None and isinstance(self.state, LibraryState):
                 self.state = self.state.again(replay.chance)
+                if replay.position:
+                    self.state.set_up(replay.position)
 
     def steps(
         self,

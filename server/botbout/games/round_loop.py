@@ -20,6 +20,8 @@ from botbout.model.records import Course, Forfeit, Replay
 from botbout_protocol.messages import Turn
 
 Checkpoint = Callable[[], Awaitable[None]]
+Clocks = Callable[[int, int], list[int]]
+"""Is given the round and the seat that is about to be asked. Gives each seat's time left."""
 
 
 class Finished(NamedTuple):
@@ -38,6 +40,7 @@ async def play_rounds(
     players: Sequence[Player],
     checkpoint: Checkpoint,
     opening: Sequence[list[Any]] = (),
+    clocks: Clocks | None = None,
 ) -> Finished:
     """Plays out `state`, a match under these rules and this seed, after its `opening` rounds.
 
@@ -47,12 +50,14 @@ async def play_rounds(
         loop = _RoundLoop(game, state, players, checkpoint)
         loop.moves += opening
         await loop.start()
-        await loop.play(game.max_turns(rules))
+        await loop.play(game.max_turns(rules), clocks)
         outcome = _checked(game, state.outcome(), len(players))
     replay = Replay(game.name, game.version, rules_as_data(rules), seed, loop.moves, loop.forfeits)
     replay = replace(replay, opening_rounds=len(opening))
     if isinstance(state, LibraryState):
-        replay = replace(replay, chance=state.chance, library=state.library)
+        replay = replace(
+            replay, chance=state.chance, library=state.library, position=state.position
+        )
     return Finished(outcome, replay, course_of(game, replay, outcome, loop.first_views))
 
 
@@ -96,12 +101,12 @@ class _RoundLoop:
         if self._offences:
             self._forfeit(0)
 
-    async def play(self, max_turns: int) -> None:
+    async def play(self, max_turns: int, clocks: Clocks | None) -> None:
         state, players, offences, history = self._state, self._players, self._offences, self.moves
         encode, wires = msgspec.json.Encoder().encode, self._wires
         may_change_moves = self._game.move_type not in (str, int)
         shows_legal = self._game.shows_legal_moves
-        has_extras = shows_legal or any(player.overage_left_ms for player in players)
+        has_extras = shows_legal or clocks or any(player.overage_left_ms for player in players)
         review_at, last_viewed = 0, len(history) + VIEWED_ROUNDS
         while to_move := state.to_move:
             number = len(history) + 1
@@ -118,6 +123,9 @@ class _RoundLoop:
                 if number <= last_viewed:
                     self.first_views += encode(turn.view)
                 if has_extras:
+                    if clocks:
+                        turn.clocks_ms = clocks(number, seat)
+                        turn.time_left_ms = turn.clocks_ms[seat]
                     turn.overage_left_ms = player.overage_left_ms
                     turn.legal = list(state.legal_moves(seat)) if shows_legal else None
                 question = wire.question(turn)

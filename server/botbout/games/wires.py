@@ -24,6 +24,7 @@ class Seating(NamedTuple):
     seat: int
     seats: int
     opening: list[Any]
+    position: str = ""
 
 
 class JsonWire(Wire):

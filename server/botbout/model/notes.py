@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 
-class SeatNotes(Struct, frozen=True, array_like=True):
+class SeatNotes(Struct, frozen=True, array_like=True, omit_defaults=True):
     """Each entry begins with its distance in rounds from the one before. Start-up is round 0."""
 
     # What it was charged after that round's question, in ms of its match time and of its overage.
     charges: list[tuple[int, int, int]]
     # How many bytes of its log it wrote then. None if that is not known.
     log_sizes: list[tuple[int, int]] | None
+    # In a match on the clock, what it had left as each round after the opening began. No distances.
+    clocks_ms: list[int] = []
 
 
 def charges_by_round(notes: SeatNotes) -> dict[int, tuple[int, int]]:

@@ -15,7 +15,8 @@ from botbout.model.parameters import Parameters
 from botbout.model.problems import Problem
 
 Score = int | float
-Opening = int | list[Any]  # so many random rounds, or these moves in the order of play
+# So many random rounds, or these moves in the order of play. In chess, a FEN may come first.
+Opening = int | list[Any]
 Level = Literal["full", "namespaces", "landlock", "none"]
 LEVELS: tuple[Level, ...] = ("full", "namespaces", "landlock", "none")  # strongest first
 DEFAULT_BOT_MB, LARGEST_BOT_MB = 50, 400  # packed. A database must hold a bot in one value
@@ -29,6 +30,12 @@ class Limits(Struct, frozen=True):
     startup_ms: int = 10_000
     memory_mb: int = 512
     overage_ms: int = 0  # a bank for the whole match, which pays for moves over `move_ms`
+    increment_ms: int = 0  # added to `match_ms` after each move
+
+    @property
+    def is_on_the_clock(self) -> bool:
+        """Whether it is the time for the match that a bot must watch, as in tournament chess."""
+        return self.increment_ms > 0 or self.match_ms <= self.move_ms
 
 
 class Logging(Struct, frozen=True):
@@ -130,10 +137,15 @@ class Replay(Struct, frozen=True, omit_defaults=True):
     chance: list[int] | None = None
     library: str = ""
     opening_rounds: int = 0  # the referee played the first so many
+    position: str = ""  # in chess, the FEN that an opening set up
+
+    @property
+    def opening_moves(self) -> list[Any]:
+        return [move for moves in self.moves[: self.opening_rounds] for move in moves]
 
     @property
     def opening(self) -> list[Any]:
-        return [move for moves in self.moves[: self.opening_rounds] for move in moves]
+        return [self.position] * bool(self.position) + self.opening_moves
 
 
 class Course(NamedTuple):

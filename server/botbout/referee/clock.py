@@ -52,6 +52,7 @@ class Clock:
         self.spent = 0
         self.slowest = 0
         self.time_left_ms = match_ms
+        self.gained_ms = 0
         self.move = 0  # the charge for the move that is due
         self.move_cpu = 0
         self.move_wall = 0
@@ -64,6 +65,11 @@ class Clock:
         self._match_wall = 0
         self._crowded_until = 0
         self._stalled_in_reading = False
+
+    def gain(self, increment_ms: int) -> None:
+        self.gained_ms += increment_ms
+        self.match_limit += increment_ms * MS
+        self.time_left_ms = max(0, (self.match_limit - self.spent) // MS)
 
     def settle(self, reading: Reading, paused: Reading | None = None) -> Overrun | None:
         """Charges the quick replies, and any thinking out of turn, since the last reading.

@@ -18,6 +18,7 @@ from botbout.games.round_loop import play_rounds
 from botbout.games.wires import Seating, new_wire
 from botbout.model.records import MatchResult, MatchSpec, Program, SeatResult
 from botbout.referee.clock import MS
+from botbout.referee.match_clock import MatchClock
 from botbout.referee.seat import Seat, Trace
 from botbout.sandbox import Quota, Sandbox
 from botbout.sandbox.claims import claim_core, pinned_to
@@ -44,8 +45,9 @@ async def play(
             table: list[Seat] = []
             for index, program in enumerate(programs):
                 box = sandbox.start(_for_seat(program, spec, index), quota, stack)
+                opening = opened.moves, opened.position
                 seating = Seating(
-                    game, rules, spec.seed, spec.limits, index, len(programs), opened.moves
+                    game, rules, spec.seed, spec.limits, index, len(programs), *opening
                 )
                 wire = new_wire(seating, program.wire)
                 table.append(Seat(index, box, table, wire, spec, program.advice, trace))
@@ -62,10 +64,12 @@ async def _referee(
     seats: list[Seat],
     sandbox: Sandbox,
 ) -> MatchResult:
+    clock = MatchClock([seat.clock for seat in seats], spec.limits.increment_ms)
+    told = clock.for_turn if spec.limits.is_on_the_clock else None
     outcome, replay, course = await play_rounds(
-        game, rules, spec.seed, opened.state, seats, trio.lowlevel.checkpoint, opened.rounds
+        game, rules, spec.seed, opened.state, seats, trio.lowlevel.checkpoint, opened.rounds, told
     )
-    results = _seat_results(spec, game, seats, outcome)
+    results = _seat_results(spec, game, seats, outcome, clock)
     for seat in seats:
         if seat.fault is None:
             await seat.dismiss(outcome, _UNCONFINED_GRACE_SECONDS if sandbox.level == "none" else 0)
@@ -75,7 +79,7 @@ async def _referee(
 
 
 def _seat_results(
-    spec: MatchSpec, game: AnyGame, seats: list[Seat], outcome: Outcome
+    spec: MatchSpec, game: AnyGame, seats: list[Seat], outcome: Outcome, clock: MatchClock
 ) -> list[SeatResult]:
     results = []
     for seat, difference in zip(seats, score_differences(game, outcome), strict=True):
@@ -96,7 +100,7 @@ def _seat_results(
                 peak_memory_mb=round(seat.box.peak_bytes / MIB, 1),
                 unasked=seat.unasked,
                 log=log,
-                notes=notes,
+                notes=replace(notes, clocks_ms=clock.history(seat.index)),
             )
         )
     return results

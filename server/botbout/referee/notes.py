@@ -19,7 +19,7 @@ class NoteTaker:
         self._patience = None if always_by_round else _SILENT_QUESTIONS
 
     def note_clock(self, round_number: int, clock: Clock) -> None:
-        self._left[round_number] = clock.time_left_ms, clock.overage_left_ms
+        self._left[round_number] = clock.time_left_ms - clock.gained_ms, clock.overage_left_ms
 
     def note_log(self, round_number: int, log: Log) -> bool:
         """Call it before the question after this round's. Gives whether to go on doing so."""

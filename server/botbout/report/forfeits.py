@@ -60,9 +60,10 @@ def _measurements(seat: SeatResult, fault: Fault, limits: Limits) -> str:
         return f"A bot has {limits.startup_ms:,} ms to start."
     if fault.kind == "timeout":
         bank = f", {limits.overage_ms:,} ms of overage" if limits.overage_ms else ""
+        more = f", with {limits.increment_ms:,} ms more after each move" * bool(limits.increment_ms)
         return (
             f"A bot has {limits.move_ms:,} ms for a move{bank} and {limits.match_ms:,} ms for the "
-            f"match. It had been charged {number(seat.time_ms)} ms in all."
+            f"match{more}. It had been charged {number(seat.time_ms)} ms in all."
         )
     if fault.kind == "memory":
         return f"The limit is {limits.memory_mb:,} MiB."

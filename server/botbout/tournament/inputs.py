@@ -18,12 +18,12 @@ def lines_sent(
     replay, fault, notes = detail.replay, match.seats[seat].fault, detail.notes_of(seat)
     charges = sorted(charges_by_round(notes).items(), reverse=True) if notes else []
     rules = read_rules(game, replay.rules)
-    wire = new_wire(
-        Seating(game, rules, replay.seed, limits, seat, len(match.seats), replay.opening)
-    )
+    opening = replay.opening_moves, replay.position
+    wire = new_wire(Seating(game, rules, replay.seed, limits, seat, len(match.seats), *opening))
     lines = list(wire.greetings)
     last_asked = wire.last_round_asked(fault) if fault else len(replay.moves) + 1
     time_left, overage_left = limits.match_ms, limits.overage_ms
+    clocks = [each.clocks_ms for each in detail.notes if each and each.clocks_ms]
     replayer = Replayer(game, replay)
     state = replayer.state
 
@@ -34,6 +34,9 @@ def lines_sent(
             time_left, overage_left = time_left - ms, overage_left - overage
         if seat in state.to_move and number <= last_asked:
             turn = Turn(number, time_left, state.view(seat), overage_left)
+            if len(clocks) == len(match.seats):
+                turn.clocks_ms = [each[number - replay.opening_rounds - 1] for each in clocks]
+                turn.time_left_ms = turn.clocks_ms[seat]
             turn.legal = list(state.legal_moves(seat)) if game.shows_legal_moves else None
             lines.append(wire.question(turn))
 

@@ -8,6 +8,7 @@ from botbout.games.api import AnyGame
 from botbout.support.text import one_line, shorten
 
 PREFIX = "openspiel:"
+CHESS = f"{PREFIX}chess"
 HOW_TO_INSTALL = "In a clone: make install, or pip install '.[openspiel]'."
 
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 from botbout.errors import GameError, InputError
 from botbout.games.api import Outcome, Violation
 from botbout.games.library_state import LibraryState
-from botbout.games.openspiel import version
+from botbout.games.openspiel import chess, version
 from botbout.games.openspiel.boards import draw
 from botbout.games.pictures import AnyPicture
 from botbout.model.records import Score
@@ -85,6 +85,13 @@ class SpielState(LibraryState[int]):
         twin = copy(self)
         vars(twin).update(deepcopy(vars(self), memo))
         return twin
+
+    def set_up(self, position: str) -> None:
+        if self._name != "chess":
+            super().set_up(position)
+        self._state = chess.at_position(self._game, position)
+        self.position, self._actions = str(self._state), []
+        self._advance()
 
     def end_opening(self) -> None:
         if self._rounds and self._history != "actions":

@@ -13,7 +13,7 @@ from botbout.model.records import BotRef, GameRef, Level, MatchResult, MatchSpec
 from botbout.model.repeats import abbreviate, expand
 from botbout_protocol.messages import PROTOCOL_VERSION
 
-_JOB_FORMAT = 5  # move it on with any change here that an older botbout can't read
+_JOB_FORMAT = 6  # move it on with any change here that an older botbout can't read
 VERSIONS = (PROTOCOL_VERSION, _JOB_FORMAT)
 
 

@@ -13,6 +13,7 @@ _TAKEN_AS_TYPED = [name for name in models.Settings.model_fields if name != "dea
 LIMIT_TITLES = {
     "move_ms": "A move, in ms",
     "match_ms": "A match, in ms",
+    "increment_ms": "Added after each move, in ms",
     "startup_ms": "Start-up, in ms",
     "memory_mb": "Memory, in MiB",
     "overage_ms": "A bank for slower moves, in ms",

@@ -1,0 +1,132 @@
+"""Chess notation on OpenSpiel's board: FEN, SAN and the moves of UCI. Bad text raises ValueError.
+
+The library's own readers crash the process on a malformed FEN, and give an arbitrary action for an
+illegal move. So a FEN's form is checked first, and a move is looked up among the legal ones.
+"""
+
+import re
+from typing import Any
+
+import pyspiel
+
+from botbout.support.text import shorten
+
+USUAL_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+BLACK, WHITE = 0, 1  # as seats
+
+_FEN = re.compile(
+    r"((?:[1-8pnbrqkPNBRQK]{1,8}/){7}[1-8pnbrqkPNBRQK]{1,8}) ([wb]) (-|[KQA-Hkqa-h]{1,4}) "
+    r"(-|[a-h][36])(?: ([0-9]{1,4}) ([0-9]{1,4}))?"
+)
+_GAPS = str.maketrans({str(width): "." * width for width in range(1, 9)})
+_SAN = re.compile(r"([KQRBN]?)([a-h]?)([1-8]?)[-x]?([a-h][1-8])=?([QRBNqrbn]?)")
+_CASTLING = {"O-O": "O-O", "0-0": "O-O", "O-O-O": "O-O-O", "0-0-0": "O-O-O"}
+_MOST_MEN = 16  # of one side
+# By seat. An action is a step from a square, so it ends on the same one in every position.
+_TARGETS: tuple[dict[int, str], ...] = ({}, {})
+
+
+def is_chess960(game: Any) -> bool:
+    return bool(game.get_parameters()["chess960"])
+
+
+def at_position(game: Any, fen: str) -> Any:
+    """The library's state for a FEN, which may lack its two counters."""
+    if not (found := _FEN.fullmatch(fen)):
+        raise ValueError(f"{shorten(fen, 100)!r} is not a position in FEN")
+    placing, side, castling, passed, quiet_moves, number = found.groups()
+    ranks = placing.translate(_GAPS).split("/")
+    if flaw := _flaw_in_men(ranks) or _flaw_in_castling(ranks, castling, is_chess960(game)):
+        raise ValueError(f"in {fen!r}, {flaw}")
+    if passed != "-" and not _was_passed(ranks, side, passed):
+        raise ValueError(f"in {fen!r}, no pawn has just passed {passed}")
+    counters = f"{quiet_moves or 0} {max(1, int(number or 1))}"
+    state = game.new_initial_state(f"{placing} {side} {castling} {passed} {counters}")
+    rank, file = divmod("".join(ranks).index("k" if side == "w" else "K"), 8)
+    if _actions_to(state, f"{'abcdefgh'[file]}{8 - rank}"):
+        raise ValueError(f"in {fen!r}, the side that is not to move is in check")
+    return state
+
+
+def uci_of(state: Any, action: int, *, chess960: bool) -> str:
+    board = state.board()
+    return str(pyspiel.chess.action_to_move(action, board).to_lan(chess960, board))
+
+
+def read_uci(state: Any, text: str, *, chess960: bool) -> int:
+    # In Chess960, castling is written as the king taking its own rook.
+    for action in state.legal_actions() if chess960 else _actions_to(state, text[2:4]):
+        if uci_of(state, action, chess960=chess960) == text.lower():
+            return int(action)
+    raise ValueError(f"{shorten(text, 20)} is not a legal move")
+
+
+def read_san(state: Any, text: str) -> int:
+    """It may name more of the first square than it needs to, as in Ngf3 or g1f3."""
+    bare, actions = text.rstrip("+#!?"), []
+    if castling := _CASTLING.get(bare):
+        actions = [a for a in state.legal_actions() if _name(state, a) == castling]
+    elif found := _SAN.fullmatch(bare):
+        piece, file, rank, target, promotion = found.groups()
+        for action in _actions_to(state, target):
+            name, move = _name(state, action), uci_of(state, action, chess960=False)
+            is_the_piece = name[0] == piece if piece else name[0].islower() or (file and rank)
+            is_from_there = file in ("", move[0]) and rank in ("", move[1])
+            if is_the_piece and is_from_there and move[4:] == promotion.lower():
+                actions.append(action)
+    if len(actions) != 1:
+        raise ValueError(f"{shorten(text, 20)} is {'ambiguous' if actions else 'not a legal move'}")
+    return int(actions[0])
+
+
+def _name(state: Any, action: int) -> str:
+    return str(state.action_to_string(action)).rstrip("+#")
+
+
+def _actions_to(state: Any, square: str) -> list[int]:
+    if not (legal := state.legal_actions()):
+        return []
+    targets = _TARGETS[state.current_player()]
+    for action in set(legal).difference(targets):
+        targets[action] = uci_of(state, action, chess960=False)[2:4]
+    return [action for action in legal if targets[action] == square]
+
+
+def _flaw_in_men(ranks: list[str]) -> str:
+    men = "".join(ranks)
+    if any(len(rank) != 8 for rank in ranks):
+        return "a rank does not have eight squares"
+    if (men.count("K"), men.count("k")) != (1, 1):
+        return "each side needs one king"
+    if "p" in (ranks[0] + ranks[7]).lower():
+        return "a pawn stands on the first or the last rank"
+    if max(sum(map(men.count, side)) for side in ("KQRBNP", "kqrbnp")) > _MOST_MEN:
+        return f"a side has more than {_MOST_MEN} men"
+    return ""
+
+
+def _flaw_in_castling(ranks: list[str], rights: str, chess960: bool) -> str:
+    for right in rights.strip("-"):
+        home = ranks[7] if right.isupper() else ranks[0].swapcase()
+        king, letter = home.find("K"), right.upper()
+        rooks = [file for file, man in enumerate(home) if man == "R"]
+        if letter in "KQ":
+            rooks = [file for file in rooks if (file > king) == (letter == "K")]
+        else:
+            rooks = [file for file in rooks if "ABCDEFGH"[file] == letter]
+        if king < 0 or not rooks:
+            return f"the castling right {right} has no king and rook"
+        if chess960 and len(rooks) > 1:
+            return f"the castling right {right} fits two rooks, so name the rook's file"
+        if not chess960 and not (king == 4 and {0, 7} & {*rooks}):
+            return f"the castling right {right} needs --rule chess960=true"
+    return ""
+
+
+def _was_passed(ranks: list[str], side: str, square: str) -> bool:
+    file = "".join(rank["abcdefgh".index(square[0])] for rank in ranks)
+    return (
+        (square[1], file[1:4]) == ("6", "..p")
+        if side == "w"
+        else (square[1], file[4:7]) == ("3", "P..")
+    )
