@@ -29,6 +29,7 @@ _FILL_IN = (
     "this game does not list its legal moves, so work one out from the view and the rules. "
     "Until then it plays a blank one, and may forfeit."
 )
+_PLAIN_MOVE, _PLACEHOLDER = re.compile(r"[ -~]+"), "MOVE"  # any language spells it as JSON does
 _WIDTH, _BARE_WIDTH = 100, 64  # of a comment. A bare starter is shown in half a window
 _BLANK_MOVES = {"integer": 0, "number": 0, "string": "", "boolean": False, "array": []}
 
@@ -40,6 +41,10 @@ _OTHER_SPELLINGS = {
 }
 
 
+def language_named(spelling: str) -> str:
+    return _OTHER_SPELLINGS.get(spelling.lower(), spelling.lower())
+
+
 def starter(
     name: str, language: str, game: AnyGame, rules: Any = None, *, bare: bool = False
 ) -> tuple[str, str]:
@@ -47,7 +52,7 @@ def starter(
 
     A `bare` one is its function alone, if its language has an adapter for that.
     """
-    language = _OTHER_SPELLINGS.get(language.lower(), language.lower())
+    language = language_named(language)
     if language not in STARTER_LANGUAGES:
         advice = suggest(language, STARTER_LANGUAGES)
         raise InputError(f"There is no template for {language!r}. {advice}")
@@ -58,8 +63,8 @@ def starter(
             f"{name!r} can't be a bot's name. Use up to 60 letters, digits, spaces, '-' and '_'."
         )
     rules = read_rules(game, {}) if rules is None else rules
-    own = f"{language}-function"
-    template = own if bare and (_TEMPLATES / f"{own}.jinja").exists() else language
+    own, whole = f"{language}-function", f"text/{language}" if game.wire == "text" else language
+    template = own if bare and (_TEMPLATES / f"{own}.jinja").exists() else whole
     return stem + suffix, _render(template, game, rules, _BARE_WIDTH if bare else _WIDTH)
 
 
@@ -86,7 +91,8 @@ def _render(template: str, game: AnyGame, rules: Any, width: int) -> str:
     fields = msgspec.structs.fields(part.view) if part else ()
     return _compiled(template).render(
         game=re.sub(r"[^\w :.+-]", "_", game.name),
-        comment=partial(_comment, example, part, width),
+        comment=partial(_comment, example, part, width, template.startswith("text/")),
+        move=example.move if _PLAIN_MOVE.fullmatch(example.move or "") else _PLACEHOLDER,
         lookup=choice if isinstance(choice, Lookup) else None,
         count=choice if isinstance(choice, Count) else None,
         legal=not part and example.legal is not None,
@@ -100,16 +106,22 @@ def _blank_move(example: ExampleTurn) -> object:
     return _BLANK_MOVES.get(kind[1] if kind else "", {})
 
 
-def _comment(example: ExampleTurn, part: Starter | None, width: int, start: str) -> str:
+def _comment(
+    example: ExampleTurn, part: Starter | None, width: int, prints_text: bool, start: str
+) -> str:
     def data(*lines: str) -> list[str]:
         # Java reads \\u even in a comment, and refuses one that was cut short.
         return [start + _CUT_ESCAPE.sub("", line) for line in lines]
 
     wrap = textwrap.TextWrapper(width, start, start, break_on_hyphens=False).wrap
     lines = [*wrap("A view looks like this:"), *data(*example.view)]
+    if example.first_view not in (None, example.view):
+        lines += [*wrap("The very first looks like this:"), *data(*example.first_view or ())]
     if part:
         return "\n".join([*lines, *wrap(part.note), *wrap(f"CHANGE THIS: {part.idea}")])
-    if example.legal is not None:
+    if prints_text:
+        idea = "it plays the same line in every turn, and forfeits when that is no legal move."
+    elif example.legal is not None:
         lines += data(f"The legal moves, beside it: {example.legal}")
         idea = "it plays a legal move at random."
     else:

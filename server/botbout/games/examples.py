@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from botbout.errors import InputError
-from botbout.games.api import AnyGame
+from botbout.games.api import AnyGame, State
 from botbout.games.blame import blaming
 from botbout.games.builtin.base import BuiltIn
 from botbout.games.registry import public_rules, read_rules
@@ -25,6 +25,12 @@ class ExampleTurn(NamedTuple):
     legal: str | None  # as JSON, likewise, if the game shows its legal moves
     move: str | None  # one that is legal for this view, as JSON, if the game's moves are no secret
     move_schema: str  # the JSON Schema of any move
+    # In a text game, `view` and `move` are plain text. Its first view may have lines of its own.
+    first_view: list[str] | None = None
+
+    @property
+    def is_text(self) -> bool:
+        return self.first_view is not None
 
 
 def example_turn(game: AnyGame, rules: Any) -> ExampleTurn:
@@ -39,6 +45,8 @@ def example_turn(game: AnyGame, rules: Any) -> ExampleTurn:
         rules = read_rules(game, {})
     with blaming(game.name):
         state = start_match(game, rules, "example")
+        if game.wire == "text":
+            return _in_text(example, state, chance)
         for _ in range(1 + _ROUNDS_BEFORE * may_show_moves):
             if not state.to_move:
                 break
@@ -57,6 +65,33 @@ def _schema(game: AnyGame) -> str:
     with suppress(TypeError):
         return _short(msgspec.json.schema(game.move_type))
     return "{}"
+
+
+def _in_text(example: ExampleTurn, state: State[str], chance: random.Random) -> ExampleTurn:
+    """Its move is one that was legal in each of these turns, if any was."""
+    views: list[list[str]] = []
+    steady: list[str] = []
+    while state.to_move and len(views) <= _ROUNDS_BEFORE:
+        views.append(_text_lines(str(state.view(state.to_move[0]))))
+        if example.legal is None:
+            break
+        legal = [list(state.legal_moves(seat)) for seat in state.to_move]
+        example = example._replace(legal=_short(legal[0]), move=legal[0][0])
+        steady = legal[0] if len(views) == 1 else sorted({*steady} & {*legal[0]}, key=steady.index)
+        state.apply([chance.choice(each) for each in legal])
+    first, last = (views[0], views[-1]) if views else ([], [])
+    return example._replace(view=last, first_view=first, move=steady[0] if steady else example.move)
+
+
+def _text_lines(view: str) -> list[str]:
+    """A line that could break out of a comment is shown as JSON."""
+    lines = [
+        shorten(line, _MOST_FIELD_CHARS)
+        if line.isprintable() and "\\" not in line
+        else _short(line)
+        for line in view.removesuffix("\n").split("\n")
+    ]
+    return lines if len(lines) <= _MOST_FIELDS else [*lines[:_MOST_FIELDS], "..."]
 
 
 def _lines(view: object) -> list[str]:

@@ -11,12 +11,14 @@ from botbout.support.text import shorten, suggest
 SAMPLE_PREFIX = "sample:"
 _FOLDER = Path(botbout_samples.__file__).parent
 RANDOM_SAMPLE = _FOLDER / "any_game" / "random.py"
+_RANDOM_FOR_TEXT = _FOLDER / "text_game" / "random.py"  # a function, since a text bot gets no list
 
 
 def sample_paths(game: AnyGame) -> list[Path]:
     own = (_FOLDER / game.name.replace("-", "_")).glob("[!._]*") if game.name in BUILT_IN else ()
     paths = sorted(path for path in own if not path.name.endswith("~"))
-    return [*paths, RANDOM_SAMPLE] if game.shows_legal_moves else paths
+    random = _RANDOM_FOR_TEXT if game.wire == "text" else RANDOM_SAMPLE
+    return [*paths, random] if game.shows_legal_moves else paths
 
 
 def sample_path(game: AnyGame, name: str) -> Path:

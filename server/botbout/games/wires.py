@@ -11,7 +11,10 @@ from botbout.games.lines import end_line, round_of, start_line
 from botbout.games.players import Offence, StrayLine, Wire
 from botbout.games.replies import MoveReader, read_object
 from botbout.model.records import Fault, Limits
+from botbout.support.text import shorten
 from botbout_protocol.messages import Turn
+
+_WAITS_FOR_MORE = "It may be waiting for more lines than a view has. A blank line is no move."
 
 
 class Seating(NamedTuple):
@@ -81,10 +84,38 @@ class TextWire(Wire):
 
     def move(self, line: bytes, round_number: int) -> str:
         try:
-            return line.strip(b" \t\r\n").decode()
+            return _as_one_line(line.decode())
         except UnicodeDecodeError:
             hint = "Print the move as plain text, in UTF-8."
             raise Offence("protocol_error", "its reply is not UTF-8", hint) from None
+
+    def explained(self, offence: Offence, reply: bytes, *, is_first: bool) -> tuple[Offence, bytes]:
+        if offence.kind == "timeout" and is_first:
+            offence.message += ", after its start-up time"
+        if offence.topic == "flush":
+            offence.hint = f"{_WAITS_FOR_MORE} {offence.hint}"
+        if offence.kind == "invalid_move" and not offence.hint:
+            offence.hint = "Its first line after a view is its move, so send all else to stderr."
+        return offence, reply
+
+
+class FunctionWire(JsonWire):
+    """The adapter of a one-function bot in a text game. What that returns counts as printed."""
+
+    def __init__(self, greeting: bytes) -> None:
+        super().__init__(str | int, greeting)
+
+    def move(self, line: bytes, round_number: int) -> str:
+        return _as_one_line(str(super().move(line, round_number)))
+
+
+def _as_one_line(text: str) -> str:
+    """A game may show a move in a view, where a line break would put the next bot out of step."""
+    move = text.strip(" \t\r\n")
+    if not move or "\n" in move or "\r" in move:
+        message = f"its move {shorten(repr(move), 40)} is not one line of text"
+        raise Offence("invalid_move", message, "A move is exactly one line, and not a blank one.")
+    return move
 
 
 def new_wire(seating: Seating, name: str = "") -> Wire:
@@ -92,4 +123,6 @@ def new_wire(seating: Seating, name: str = "") -> Wire:
     game = seating.game
     if (name or game.wire) == "text":
         return TextWire(game.name)
+    if game.wire == "text":
+        return FunctionWire(start_line(*seating))
     return JsonWire(game.move_type, start_line(*seating))

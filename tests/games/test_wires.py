@@ -1,0 +1,37 @@
+import pytest
+
+from botbout.errors import GameError
+from botbout.games.players import Offence
+from botbout.games.wires import FunctionWire, TextWire
+from botbout_protocol.messages import Turn
+
+
+@pytest.mark.parametrize(
+    ("view", "sent"), [("é 1\n2", "é 1\n2\n"), ("1\n", "1\n"), ("1\n\n", "1\n\n"), ("", "\n")]
+)
+def test_a_view_is_sent_as_it_is_with_a_final_newline(view, sent):
+    assert TextWire("heap").question(Turn(1, 1000, view)) == sent.encode()
+
+
+def test_a_view_that_is_no_string_is_the_games_mistake():
+    with pytest.raises(GameError, match="must be a string, but in round 4 it is a list"):
+        TextWire("heap").question(Turn(4, 1000, [1]))
+
+
+@pytest.mark.parametrize(("returned", "move"), [(b"3", "3"), (rb'" GO  1\n"', "GO  1")])
+def test_what_a_function_returns_counts_as_printed(returned, move):
+    assert FunctionWire(b"").move(b'{"move":%b}' % returned, 1) == move
+
+
+@pytest.mark.parametrize(
+    ("wire", "line"),
+    [
+        (TextWire("heap"), b"GO\r1"),
+        (TextWire("heap"), b"GO \xff"),
+        (FunctionWire(b""), rb'{"move":"GO\n1"}'),
+        (FunctionWire(b""), b'{"move":" "}'),
+    ],
+)
+def test_a_move_is_one_line_of_utf8(wire, line):
+    with pytest.raises(Offence, match=r"not one line|not UTF-8"):
+        wire.move(line, 1)
