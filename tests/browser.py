@@ -56,3 +56,21 @@ def page(browser):
         page.on("console", note_breach)
         yield page
     assert not problems
+
+
+def broken_words(page, selector):
+    """The words in these elements that begin on one line and end on another."""
+    script = """(elements) => elements.flatMap((element) => {
+        const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT), broken = [];
+        while (walker.nextNode()) for (const word of walker.currentNode.data.matchAll(/\\w+/g)) {
+            const range = new Range();
+            range.setStart(walker.currentNode, word.index);
+            range.setEnd(walker.currentNode, word.index + word[0].length);
+            if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) {
+                broken.push(word[0]);
+            }
+        }
+        return broken;
+    })"""
+    assert page.locator(selector).count()
+    return page.locator(selector).evaluate_all(script)

@@ -31,6 +31,7 @@ RPS = ["--game", "rps", "--rule", "rounds=5"]
 GRADE = ["grade", "class.zip", *RPS, "--against", "sample:rock", "sample:random_rps"]
 GRADE += ["--repeats", "2"]
 FORFEITS = {"bot.py": bot("wrong", '"Q"')}
+STOPPED = "It was stopped after 12 forfeits in a row, so its other 4 matches were not played."
 EXAMPLE = bot("teacher", '"S"')
 
 
@@ -83,7 +84,8 @@ def test_all_meet_the_same_seeds_in_the_same_seats_but_one_who_always_forfeits_s
     assert luck["S0"] == luck["S1"] and luck["S2"] == luck["S0"][:12]
     assert len({seed for seed, *_ in luck["S0"]}) == 16
     assert [first for _, first, _ in luck["S0"]].count("") == 8
-    assert rows_of(OUT)["2"]["problem"].startswith("It forfeited 12 of 12 matches")
+    assert rows_of(OUT)["2"]["problem"].startswith(f"{STOPPED} It forfeited 12 of 12 matches")
+    assert STOPPED in feedback("S2 (2)") and "stopped" not in feedback("S0 (0)")
 
 
 def test_late_work_alone_is_played_and_on_the_same_seeds():
@@ -235,6 +237,41 @@ def test_a_dealt_game_of_three_seats_is_graded_against_its_own_samples():
 
 
 @pytest.mark.parametrize("bare", [False, True])
+def results_table(title):
+    rows = re.search(r"<thead>(.*?)</table>", feedback(title), re.DOTALL)[1].split("<tr>")[1:]
+    cells = (re.split(r"<t[dh]\b[^>]*>", row)[1:] for row in rows)
+    return [[" ".join(re.sub(r"<.*?>", " ", cell).split()) for cell in row] for row in cells]
+
+
+def test_with_three_seats_feedback_has_the_places_that_add_up_to_each_share():
+    save("class", {"b.py": bot("b", "0"), "c.py": bot("c", "1")})
+    rules = ["--rule", "n_players=3", "--rule", "deals=1"]
+    botbout("grade", "class", "--game", "highest-card", "--repeats", "4", *rules)
+    (_, _, *places, _), *rows = results_table("b")
+    assert {"1st worth 1", "1st to 2nd worth 0.75", "2nd worth 0.5", "3rd worth 0"} <= set(places)
+    worths = [float(place.split()[-1]) for place in places]
+    for _, share, *counts, _ in rows:
+        points = sum(int(count) * worth for count, worth in zip(counts, worths, strict=True))
+        assert (sum(map(int, counts)), float(share[:-1])) == (
+            12,
+            pytest.approx(points / 0.12, abs=1),
+        )
+    assert "1/2 for each bot that finished behind" in feedback("b")
+    assert "A win is a point" not in feedback("b")
+
+
+def test_in_a_game_played_for_score_feedback_has_the_gain_that_gives_the_share():
+    pytest.importorskip("pyspiel")
+    save("class", {"b.py": bot("b", "0"), "c.py": bot("c", "1")})
+    command = ["grade", "class", "--game", "openspiel:kuhn_poker", "--repeats", "9"]
+    pot = botbout_json(*command)["pot"]
+    assert f"0.5 for breaking even, and 1 for gaining {pot} in" in botbout(*command).stdout
+    headings, (_, share, gain, *_) = results_table("b")
+    assert headings[2] == "Mean gain" and "A win is a point" not in feedback("b")
+    gained = float(gain.replace("−", "-"))
+    assert float(share[:-1]) == pytest.approx(50 + 50 * gained / pot, abs=1)
+
+
 def test_a_starter_with_one_field_changed_is_the_student_s_own(bare):
     game = load_game("rps")
     name, text = starter("bot", "javascript", game, bare=bare)

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from botbout.cli.flags import StoredFlags
-from botbout.cli.output.picture import picture_lines
 from botbout.cli.replay import replay
 from botbout.errors import GameError
 from botbout.games import Caption, Card, Cell, Grid, Meter, Picture, Row, Token, check_game
+from botbout.games.display.picture_text import picture_lines
 from botbout.report import pictures
 from tests.games.drawn import game_drawing
 from tests.games.playing import ROOT, cycling, play, start

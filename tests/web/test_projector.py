@@ -6,12 +6,14 @@ from types import SimpleNamespace
 from playwright.sync_api import expect
 
 from botbout.contest import models
+from botbout.contest.live_standings import LiveStandings
 from botbout.contest.results.reveals import _place_steps
 from botbout.contest.results.room import Screen
 from botbout.model.records import Played
 from botbout.pairing import make_schedule
 from botbout.web.rendering import render_part
 from botbout.web.slides import slide_of
+from tests.browser import broken_words
 from tests.helpers import wait_until
 from tests.web.acting import click, confirm, manage, open_as, yes
 from tests.web.network import network_to
@@ -25,6 +27,17 @@ _HIDDEN_OR_CUT = """() => [...document.querySelectorAll(".page")].flatMap((page)
         return box.bottom > Math.min(room.bottom, innerHeight) + 1 || box.right > room.right + 1;
     }).map((each) => each.textContent);
 })"""
+_LEGIBLE = """(names) => names.map((name) => [...name.children].map((part) => {
+    const right = (each) => each.getBoundingClientRect().right;
+    const edge = Math.min(right(part), right(name.closest(".name"))) + 1;
+    const range = new Range();
+    range.selectNodeContents(part);
+    const room = right(range) > edge ? edge - parseFloat(getComputedStyle(part).fontSize) : edge;
+    while (right(range) > room && range.toString()) {
+        range.setEnd(part.firstChild, range.toString().length - 1);
+    }
+    return range.toString();
+}).join(""))"""
 
 
 def screen_of(bots, form="round-robin", seats=2, stages=0, state="open", join_url=None):
@@ -40,23 +53,17 @@ def screen_of(bots, form="round-robin", seats=2, stages=0, state="open", join_ur
     if form == "knockout":
         schedule.next_stage()
     record = {"played": 300, "wins": 100, "draws": 100, "losses": 100, "disqualified": False}
-    record |= {"points": None, "buchholz": None, "score_difference": 7}
-    rows = [SimpleNamespace(entrant=n, rank=n + 1, bot=names[n], **record) for n in range(bots)]
-    terms = SimpleNamespace(seats=seats)
+    record |= {"forfeits": 0, "score_difference": 7}
+    rows = [models.Standing(entrant=n, rank=n + 1, bot=names[n], **record) for n in range(bots)]
+    terms = SimpleNamespace(seats=seats, by_score=False)
     contest = SimpleNamespace(
         id=1, name="Cup", format=form, terms=terms, frozen_by=[], deadline=None
     )
     shown = models.Standings.model_construct(
         stage="ladder", state=state, matches=1, verdict=None, standings=rows
     )
-    live = SimpleNamespace(
-        contest=contest,
-        shown=shown,
-        names=names,
-        rounds=schedule.rounds(),
-        is_past=False,
-        paging=None,
-    )
+    event = SimpleNamespace(format=form)
+    live = LiveStandings(contest, shown, list(range(bots)), names, None, schedule.rounds(), event)
     return Screen(contest, live, {n: bots - n for n in range(bots)}, "", [], join_url, None, {0})
 
 
@@ -70,6 +77,9 @@ def draw(page, screen):
 def every_bot_is_on_a_page_and_every_page_fits_the_screen(page):
     tables = [screen_of(bots) for bots in (2, 13, 24, 60, 61, 130)]
     tables += [screen_of(60, join_url="http://example.org/join/a"), screen_of(60, state="finished")]
+    tables += [swiss := screen_of(45, "swiss"), level := screen_of(9, "swiss", state="finished")]
+    for row in swiss.live.shown.standings + level.live.shown.standings:
+        row.rank, row.points, row.buchholz = 1, 12.25, 96
     brackets = [
         screen_of(bots, "knockout", seats) for bots, seats in ((2, 2), (17, 2), (60, 2), (60, 4))
     ]
@@ -78,6 +88,7 @@ def every_bot_is_on_a_page_and_every_page_fits_the_screen(page):
     for screen in tables + brackets + later:
         draw(page, screen)
         assert page.evaluate(_HIDDEN_OR_CUT) == []
+        assert page.evaluate("document.querySelector('.middle').offsetHeight / innerHeight") > 0.45
         named = set(page.locator(".page .name bdi").all_text_contents())
         assert named == set(screen.live.names) or (screen in later and named)
 
@@ -85,6 +96,7 @@ def every_bot_is_on_a_page_and_every_page_fits_the_screen(page):
 def byes_level_records_and_cut_names_are_explained(page):
     screen = screen_of(11, "knockout")
     screen.live.names[3] = "The Unbelievably Explosive Dynamite Squad B"
+    screen.live.names[4] = "The Unbelievably Explosive Dynamite Squad A"
     draw(page, screen)
     expect(page.get_by_text("Bye", exact=True).filter(visible=True)).to_have_count(5)
     start, end = page.locator("bdi", has_text="Squad B").locator("span").all()
@@ -104,6 +116,46 @@ def byes_level_records_and_cut_names_are_explained(page):
     for host, warnings in (("127.0.0.1:8000", 1), ("localhost", 1), ("localhost.example.org", 0)):
         draw(page, screen_of(5, join_url=f"http://{host}/join/a"))
         expect(page.get_by_text("Only this computer")).to_have_count(warnings)
+
+
+def named(screen, names):
+    for row, name in zip(screen.live.shown.standings, names, strict=False):
+        row.bot = screen.live.names[row.entrant] = name
+    return screen
+
+
+def names_are_cut_after_what_tells_them_apart_and_never_broken_in_a_word(page):
+    school = "The Royal Grammar School of Newcastle upon Tyne, Year Ten"
+    names = [f"{school} {team} of the Computing Club {n}" for team in ("Red", "Blue") for n in "12"]
+    for screen in (screen_of(60), screen_of(16, "knockout")):
+        draw(page, named(screen, names))
+        read = page.locator(".name bdi", has_text="Royal").evaluate_all(_LEGIBLE)
+        assert sorted((text[:3], "Red" in text, "Blu" in text, text[-1]) for text in read) == [
+            ("The", is_red, not is_red, n) for is_red in (False, True) for n in "12"
+        ]
+    screen = screen_of(4, "knockout", stages=2, state="finished")
+    screen.live.shown.standings[3].rank = 3
+    draw(page, named(screen, ["Schwarzeneggermania", "Counterrevolution", "Oversimplifications"]))
+    assert broken_words(page, ".podium h2") == []
+
+
+def the_latest_results_have_every_seat(page):
+    seats = [SimpleNamespace(bot=f"Bot {n}", rank=n, score=-n, fault=None) for n in (3, 1, 4, 2)]
+    draw(page, screen_of(20, seats=4)._replace(latest=[SimpleNamespace(seats=seats)] * 4))
+    sides = page.locator(".latest .tie").last.locator(".side")
+    expect(sides).to_have_text(["1stBot 1 −1", "2ndBot 2 −2", "3rdBot 3 −3", "4thBot 4 −4"])
+    expect(sides.last).to_be_in_viewport(ratio=0.99)
+    assert page.evaluate(_HIDDEN_OR_CUT) == []
+
+
+def a_disqualified_winner_is_named_beside_the_champion_and_struck_out_in_the_bracket(page):
+    screen = named(screen_of(4, "knockout", stages=2, state="finished"), ["Ada", "Bob"])
+    screen.live.shown.standings[0].disqualified = True
+    draw(page, screen)
+    expect(page.locator(".champion h2")).to_have_text("Bob")
+    expect(page.locator(".champion")).to_contain_text("2nd in play. Ada is disqualified.")
+    expect(page.locator(".side.out .name")).to_have_text(["Ada", "Ada"])
+    expect(page.get_by_text("struck out: disqualified").filter(visible=True)).to_have_count(2)
 
 
 def pages_turn_and_come_round_again(page):
@@ -144,6 +196,9 @@ def test_a_whole_class_is_shown_on_the_wall(site, page):
         page.set_viewport_size({"width": width, "height": height})
         every_bot_is_on_a_page_and_every_page_fits_the_screen(page)
     byes_level_records_and_cut_names_are_explained(page)
+    names_are_cut_after_what_tells_them_apart_and_never_broken_in_a_word(page)
+    the_latest_results_have_every_seat(page)
+    a_disqualified_winner_is_named_beside_the_champion_and_struck_out_in_the_bracket(page)
     pages_turn_and_come_round_again(page)
     page.unroute_all(behavior="ignoreErrors")
 
@@ -268,6 +323,7 @@ def a_knockout_is_revealed_to_a_room_by_the_organisers_keys(site, page, browser)
             each.goto(f"{site.url}/contests/{contest}/projector")
             expect(each.locator(".bracket h3")).to_have_text(["Semi-finals", "Final"])
             expect(each.locator(".won")).to_have_count(0)
+        page.get_by_label("A match of the next round").focus()
         page.keyboard.press("ArrowRight")
         for each in (page, stranger):
             expect(each.locator(".won")).to_have_count(2)

@@ -108,6 +108,24 @@ def test_nothing_that_others_see_depends_on_a_result_that_is_held_back(
     assert site.get(f"/contests/{contest}")["seed"] is None
 
 
+def test_during_a_reveal_an_entrant_s_record_stands_above_the_matches_that_it_counts(site):
+    contest, (ada, *_) = new_class(site, format="knockout")
+    site.held_final(contest, "rounds")
+
+    def seen(token):
+        with site.browser(token) as browser:
+            text = browser.get(f"/entrants/{ada.id}").text
+        return text, re.findall(r'<h2>(In the final|On the ladder)|<tr id="(final)-', text)
+
+    assert "Its matches are shown once their results are out." in seen(None)[0]
+    reveal(site, contest)
+    for token in (None, site.token):
+        text, parts = seen(token)
+        assert list(map("".join, parts)) == ["In the final", "final", "On the ladder"]
+        assert "Won, drawn, lost in the final" in text
+        assert f"/final/matches?entrant={ada.id}&amp;result=won" in text
+
+
 def test_places_are_revealed_from_the_last_up_and_the_end_is_for_good(site):
     contest, people = new_class(site)
     assert site.ask("POST", f"/contests/{contest}/reveal", site.token).status_code == 409

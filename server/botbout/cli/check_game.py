@@ -20,8 +20,8 @@ def check_game(game: str, /, *, rule: list[str] | None = None, matches: int = 20
     matches
         How many to play. Half of them have forfeits.
     """
-    from botbout.cli.output.picture import picture_lines
     from botbout.games import conformance
+    from botbout.games.display.picture_text import picture_lines
     from botbout.games.registry import load_game
 
     with redirect_stdout(sys.stderr):

@@ -1,13 +1,16 @@
 """A table of standings as the site keeps it between visits."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, cast
 
 from botbout.contest import models
+from botbout.model.summaries import Standing
 from botbout.pairing import PairedRound
 from botbout.ranking import Tally
 from botbout.store.contest_tournaments import Tournament
 from botbout.store.contests import Contest
+from botbout.tournament.legend import LADDER, Legend, legend_of
 
 PAGE = 50
 
@@ -40,6 +43,16 @@ class LiveStandings:
     tournament: Tournament | None = None
     is_past: bool = False  # the ladder of an edition that has ended
     paging: Paging | None = None
+
+    @cached_property
+    def legend(self) -> Legend:
+        terms, rows = self.contest.terms, cast(list[Standing], self.shown.standings)
+        format = self.tournament.format if self.tournament else LADDER
+        return legend_of(rows, format, terms.seats, terms.by_score, self.order, self.rounds)
+
+    @property
+    def disqualified(self) -> list[str]:
+        return [row.bot for row in self.shown.standings if row.disqualified]
 
     def names_of(self, places: list[int]) -> list[str]:
         return [self.names[place] for place in places]

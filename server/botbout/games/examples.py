@@ -38,7 +38,7 @@ def example_turn(game: AnyGame, rules: Any) -> ExampleTurn:
     chance, shows_legal = random.Random(0), game.shows_legal_moves
     may_show_moves = shows_legal or isinstance(game, BuiltIn)
     decode = msgspec.json.Decoder(game.move_type).decode
-    example = ExampleTurn(["{}"], "[]" if shows_legal else None, None, _schema(game))
+    example = ExampleTurn(["{}"], "[]" if shows_legal else None, None, move_schema(game))
     try:
         rules = read_rules(game, public_rules(game, rules))
     except InputError:  # they don't go with the defaults of the private ones
@@ -61,7 +61,7 @@ def example_turn(game: AnyGame, rules: Any) -> ExampleTurn:
     return example
 
 
-def _schema(game: AnyGame) -> str:
+def move_schema(game: AnyGame) -> str:
     with suppress(TypeError):
         return _short(msgspec.json.schema(game.move_type))
     return "{}"

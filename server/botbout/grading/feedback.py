@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from msgspec.structs import replace
 
 from botbout.games.registry import load_game, title_of
+from botbout.grading.records import Place, Record
 from botbout.model.checks import Step
 from botbout.model.grades import Grade
 from botbout.model.records import MatchRecord, SeatResult
@@ -15,6 +16,7 @@ from botbout.report.environment import STATIC, make_environment
 from botbout.report.forfeits import Explanation, explain_forfeit
 from botbout.report.matches import MatchData, match_data
 from botbout.store.details import Detail
+from botbout.tournament.legend import points_meaning
 
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
@@ -51,6 +53,7 @@ class Feedback(NamedTuple):
     steps: list[Step]
     forfeit: OwnMatch | None  # their first that counted
     shown: OwnMatch | None  # one that does not count
+    record: Record | None  # None if nothing played
 
 
 class FeedbackPages:
@@ -61,10 +64,14 @@ class FeedbackPages:
         self._template = make_environment().get_template("report/feedback.html")
 
     def render(self, feedback: Feedback) -> str:
-        grade, steps, forfeit, shown = feedback
+        grade, steps, forfeit, shown, record = feedback
         return self._template.render(
             grade=replace(grade, similar_to=[]),
             steps=steps,
+            record=record,
+            seats=self._terms.seats,
+            places=self._places(record) if record else [],
+            points_meaning=points_meaning(self._terms.seats),
             forfeit=forfeit,
             explained=forfeit and self._cause_alone(forfeit.own),
             shown=shown,
@@ -73,6 +80,14 @@ class FeedbackPages:
             asset=_as_data_url,
             home="#",
         )
+
+    def _places(self, record: Record) -> list[Place]:
+        """Each place, and those shared ones that they had, best first. With two seats, none."""
+        if (seats := self._terms.seats) <= 2:
+            return []
+        alone = {Place(place, place) for place in range(1, seats + 1)}
+        had = {place for _, place in record.places}
+        return sorted(alone | had, key=lambda place: (sum(place), place))
 
     def _cause_alone(self, seat: SeatResult) -> Explanation | None:
         """Its view, its reply and its log would tell of a match that late work plays again."""

@@ -27,6 +27,7 @@ def write_grading(marking: Marking, out: Path) -> tuple[Gradebook, list[Path]]:
         seed=plan.terms.seed,
         baselines=marking.baselines,
         grades=marking.grades(),
+        pot=plan.pot,
     )
     pages = FeedbackPages(plan.terms)
     names = distinct_file_names({each.id: each.title for each in plan.students})

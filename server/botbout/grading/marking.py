@@ -41,6 +41,8 @@ class Marking:
         self._store, self.tournament, self._terms = store, tournament, tournament.plan.terms
         plan = tournament.plan
         self.baselines = [each.bot.name for each in plan.bots[-plan.baselines :]]
+        rotations = plan.terms.seats if plan.terms.dealt else 1
+        self._matches_each = plan.repeats * plan.baselines * rotations
         self._admissions = admissions
         self._records, forfeits = read_records(store, tournament)
         for baseline, count in forfeits.items():
@@ -72,7 +74,8 @@ class Marking:
             found = self._described(student)
             opening_rounds = forfeit.detail.replay.opening_rounds if forfeit else 0
             check = checked(student.bot, self._terms, found, admission, seats, opening_rounds)
-            yield Feedback(grade, check.steps, forfeit, self._uncounted.of(number))
+            record = self._records[number] if grade.against else None
+            yield Feedback(grade, check.steps, forfeit, self._uncounted.of(number), record)
 
     def _judged(self, number: int) -> tuple[Grade, OwnMatch | None, list[SeatResult]]:
         """A student's grade, their first forfeit, and the seats on which they are checked."""
@@ -109,6 +112,12 @@ class Marking:
                 f"It forfeited {forfeits} of {counted(played, 'match', 'matches')}, first {when} "
                 f"({fault.kind}): {fault.message}.",
             )
+            if left := self._matches_each - played:
+                problems.insert(
+                    0,
+                    f"It was stopped after {forfeits} forfeits in a row, so its other "
+                    f"{counted(left, 'match was', 'matches were')} not played.",
+                )
         if student.id in self._unchanged:
             status = "starter"
             problems.insert(0, _STARTER)

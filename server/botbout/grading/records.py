@@ -1,14 +1,16 @@
 """What each student did in a grading, gathered in memory that the matches don't grow."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, islice
+from typing import NamedTuple, Self
 
 import msgspec
 
 from botbout.model.grades import Against
+from botbout.model.ordering import results_of
 from botbout.model.records import Played, Takings
 from botbout.pairing.grading import TRIAL_MATCHES
 from botbout.ranking.shares import Share, margin_of
@@ -19,6 +21,21 @@ _PAGE = 100
 DECIMALS = 3
 
 
+class Place(NamedTuple):
+    """Where a seat finished. Level seats share the places from `first` to `last`."""
+
+    first: int
+    last: int
+
+    @classmethod
+    def of(cls, seat: int, ranks: tuple[int, ...]) -> Self:
+        ahead = sum(rank < ranks[seat] for rank in ranks)
+        return cls(ahead + 1, ahead + ranks.count(ranks[seat]))
+
+    def points(self, seats: int) -> float:
+        return (seats - (self.first + self.last) / 2) / (seats - 1)
+
+
 @dataclass
 class Record:
     """One student's matches. It keeps a few of them by their numbers."""
@@ -26,6 +43,8 @@ class Record:
     shares: list[Share]  # by baseline
     counts: list[Counter[str]]
     pot: float  # as in the plan
+    places: Counter[tuple[int, Place]] = field(default_factory=Counter)  # with the baseline
+    gains: dict[int, float] = field(default_factory=lambda: defaultdict(float))  # by baseline
     first_matches: list[int] = field(default_factory=list)
     first_forfeit: int | None = None
     to_show: tuple[int, int] = (99, 0)  # how little it would teach, and the match
@@ -37,14 +56,15 @@ class Record:
             seat, played = match.table.index(student), Played.of(0, match.table, match)
             matches.append(played)
             takings.append(self._takings(played, seat))
-            firsts = played.ranks.count(best := min(played.ranks))
-            result = "losses" if played.ranks[seat] > best else "wins" if firsts == 1 else "draws"
+            result = results_of(played.ranks)[seat]
+            self.places[baseline, Place.of(seat, played.ranks)] += 1
+            self.gains[baseline] += played.net(seat) if self.pot else 0
             self.counts[baseline].update({result: 1, "forfeits": int(played.forfeited[seat])})
             if len(self.first_matches) < TRIAL_MATCHES:
                 self.first_matches.append(match.number)
             if played.forfeited[seat]:
                 self.first_forfeit = self.first_forfeit or match.number
-            dullness = ("losses", "draws", "wins").index(result) + 3 * (match.rounds == 0)
+            dullness = ("lost", "drawn", "won").index(result) + 3 * (match.rounds == 0)
             self.to_show = min(self.to_show, (dullness, match.number))
             self.moves = hashlib.sha256(self.moves + moves).digest()
         self.shares[baseline].add(matches, Takings.total(takings))
@@ -60,7 +80,7 @@ class Record:
                 name,
                 round(share.mean, DECIMALS),
                 round(margin_of([share]), DECIMALS),
-                *(counts[each] for each in ("wins", "draws", "losses", "forfeits")),
+                *(counts[each] for each in ("won", "drawn", "lost", "forfeits")),
             )
             for name, share, counts in zip(names, self.shares, self.counts, strict=True)
         ]

@@ -65,4 +65,5 @@ class Gradebook(Struct, frozen=True, kw_only=True, omit_defaults=True):
     seed: str
     baselines: list[str]
     grades: list[Grade]
+    pot: float = 0  # in a game played for score, the mean gain that earns a score of 1
     moved: list[Moved] | None = None  # None in a first grading

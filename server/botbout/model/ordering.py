@@ -1,11 +1,21 @@
 """What standings are ordered by."""
 
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from botbout.support.text import number, signed
 
 Order = Literal["wins", "points", "score"]
 ORDERS: tuple[Order, ...] = ("wins", "points", "score")
+Result = Literal["won", "drawn", "lost"]
+
+
+@lru_cache(maxsize=1024)  # matches end in few ways
+def results_of(ranks: tuple[int, ...]) -> tuple[Result, ...]:
+    """By seat. A win is first place alone, a draw is first place shared, and any other a loss."""
+    best = min(ranks)
+    first: Result = "won" if ranks.count(best) == 1 else "drawn"
+    return tuple(first if rank == best else "lost" for rank in ranks)
 
 
 class Criterion(NamedTuple):

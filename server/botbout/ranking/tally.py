@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from botbout.model.ordering import Order
+from botbout.model.ordering import Order, results_of
 from botbout.model.records import Played, Score, halves_of
 from botbout.ranking.mean_scores import MeanScores, ScoreSheet
 from botbout.ranking.repetition import Repetition
@@ -43,10 +43,10 @@ class _Finish(NamedTuple):
 
 @lru_cache(maxsize=1024)  # matches end in few ways
 def _finish(ranks: tuple[int, ...]) -> _Finish:
-    best, seats = min(ranks), sorted(range(len(ranks)), key=ranks.__getitem__)
+    results, seats = results_of(ranks), sorted(range(len(ranks)), key=ranks.__getitem__)
     return _Finish(
-        seats[0] if ranks.count(best) == 1 else None,
-        [(seat, ranks[seat] == best, halves_of(seat, ranks)) for seat in seats],
+        seats[0] if "won" in results else None,
+        [(seat, results[seat] != "lost", halves_of(seat, ranks)) for seat in seats],
         [(one, other, ranks[one] < ranks[other]) for one, other in combinations(seats, 2)],
     )
 

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from botbout.model.ordering import results_of
 from botbout.model.records import Played
 from botbout.ranking.ratings import ELO_PER_LOGIT, MEAN_ELO, PRIOR_ELO, Rating
 from botbout.ranking.repetition import Repetition
@@ -135,11 +136,11 @@ class VersionTally:
         self.matches += 1
         self._unfitted += 1
         table, ranks = list(map(self._version, entrants, played.seats)), played.ranks
-        best, surplus = min(ranks), self._repetition.add(played)
+        results, surplus = results_of(ranks), self._repetition.add(played)
         for seat, version in enumerate(table):
-            if ranks[seat] > best:
+            if results[seat] == "lost":
                 version.losses += 1
-            elif ranks.count(best) > 1:
+            elif results[seat] == "drawn":
                 version.draws += 1
             else:
                 version.wins += 1

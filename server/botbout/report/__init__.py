@@ -10,7 +10,8 @@ an inline script or style. The top of `static/botbout.css` lists its classes.
 Macros. A link maker gives a URL, or None for no link, and may itself be left out.
 
     {% from "standings.html" import league_table, heat_map %}
-    league_table(rows, bot_link)           rows: summaries.Standing, best first; bot_link(name)
+    league_table(rows, bot_link)           rows: summaries.Standing, best first; bot_link(name).
+                                           Give `legend` for all but a two-seat round robin
     heat_map(names, grid, cell_link)       grid: from Tally.head_to_head; cell_link(row, column)
 
     {% from "rounds.html" import bracket, swiss_rounds %}

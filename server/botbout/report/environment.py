@@ -8,8 +8,9 @@ from markupsafe import Markup, escape
 from botbout.pairing import FORMATS
 from botbout.pairing.grading import Grading
 from botbout.pairing.unscheduled import UNSCHEDULED
-from botbout.report import figures
+from botbout.report import figures, names
 from botbout.support.text import counted, json_text, number, one_line, printable, signed
+from botbout.tournament.legend import legend_of
 
 STATIC = Path(__file__).with_name("static")
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -33,9 +34,12 @@ def make_environment(*folders: Path) -> jinja2.Environment:
         "signed": signed,
         "percent": figures.percent,
         "counted": counted,
+        "ordinal": figures.ordinal,
+        "breakable": lambda name: names.breakable(one_line(name)),
     }
     environment.globals |= {
         "rating_axis": figures.Axis.around,
+        "legend_of": legend_of,
         "heat": figures.heat,
         "formats": FORMATS | UNSCHEDULED | {Grading.name: Grading},
         "unscheduled": UNSCHEDULED,

@@ -16,6 +16,11 @@ def percent(share: float) -> str:
     return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
+def ordinal(place: int) -> str:
+    last = 0 if place % 100 in (11, 12, 13) else place % 10
+    return f"{place}{({1: 'st', 2: 'nd', 3: 'rd'}).get(last, 'th')}"
+
+
 class Interval(Protocol):
     """Anything that has a rating's 95% interval."""
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from botbout.model.ordering import results_of
 from botbout.model.records import Limits, Score
 from botbout.report.forfeits import Explanation, explain_forfeit, forfeit_title
 from botbout.store import StoredMatch
@@ -11,8 +12,8 @@ from botbout.store import StoredMatch
 _MOST_FORFEITS_OF_A_KIND = 3
 _MOST_KINDS_OF_MOVE = 200
 _MOST_BARS = 12
-_RESULTS = ("Lost", "Drew", "Won")
-_LOST, _DREW, _WON = range(len(_RESULTS))
+_RESULTS = {"lost": "Lost", "drawn": "Drew", "won": "Won"}  # the worst first
+_PLACES = {result: place for place, result in enumerate(_RESULTS)}
 _NO_FORFEIT = len(_RESULTS)  # where those matches' lists begin
 
 
@@ -30,7 +31,7 @@ class BotHistory:
 
     most_rows: int
     # By result, first for matches that it forfeited and then for the others.
-    rows: list[list[MatchRow]] = field(default_factory=lambda: [[] for _ in 2 * _RESULTS])
+    rows: list[list[MatchRow]] = field(default_factory=lambda: [[] for _ in 2 * [*_RESULTS]])
     forfeit_counts: Counter[str] = field(default_factory=Counter)  # by title
     forfeits: list[tuple[int, Explanation]] = field(default_factory=list)  # with the match
     moves: dict[str, int] = field(default_factory=dict)
@@ -51,7 +52,7 @@ class BotHistory:
         self.slowest_start_ms = max(self.slowest_start_ms, seat.startup_ms)
         self.peak_memory_mb = max(self.peak_memory_mb, seat.peak_memory_mb)
         # Once losses fill the list, only a forfeit can get on it.
-        if seat.fault or len(self.rows[_NO_FORFEIT + _LOST]) < self.most_rows:
+        if seat.fault or len(self.rows[_NO_FORFEIT + _PLACES["lost"]]) < self.most_rows:
             self._list(match, index)
         if seat.fault and (forfeit := explain_forfeit(seat, limits, evidence=logs)):
             self.forfeit_counts[forfeit.title] += 1
@@ -59,8 +60,8 @@ class BotHistory:
                 self.forfeits.append((match.number, forfeit))
 
     def _list(self, match: StoredMatch, index: int) -> None:
-        result = _result(match, index)
-        place = result if match.seats[index].fault else _NO_FORFEIT + result
+        result = results_of(tuple(seat.rank for seat in match.seats))[index]
+        place = _PLACES[result] + (0 if match.seats[index].fault else _NO_FORFEIT)
         if sum(map(len, self.rows[: place + 1])) < self.most_rows:
             self.rows[place].append(_match_row(match, index, _RESULTS[result]))
 
@@ -79,13 +80,6 @@ class BotHistory:
         bars = Counter(self.moves).most_common(_MOST_BARS)
         rest = self.moves_made - sum(count for _, count in bars)
         return [*bars, ("All others", rest)] if rest else bars
-
-
-def _result(match: StoredMatch, index: int) -> int:
-    ranks = [each.rank for each in match.seats]
-    own = ranks.pop(index)
-    best_other = min(ranks, default=own + 1)
-    return _LOST if own > best_other else _DREW if own == best_other else _WON
 
 
 def _match_row(match: StoredMatch, index: int, result: str) -> MatchRow:

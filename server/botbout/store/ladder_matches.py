@@ -4,15 +4,14 @@ They read only the seats. A match's row is long, since it holds the replay.
 """
 
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from botbout.model.ordering import Result
 from botbout.store import ladders
 from botbout.store.ladders import LadderKey
 from botbout.store.site_tables import bout_seats, uploads
-
-Result = Literal["won", "drawn", "lost"]
 
 
 class Narrowing(NamedTuple):

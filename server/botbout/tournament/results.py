@@ -14,6 +14,7 @@ from botbout.pairing.unscheduled import UNSCHEDULED
 from botbout.ranking import how_ordered, how_repetitive, how_sure, league_order, standings, who_won
 from botbout.store import Store, StoredMatch, StoredTournament, open_database
 from botbout.support.files import from_stored
+from botbout.tournament.legend import Legend, legend_of
 from botbout.tournament.progress import Progress, read_progress
 from botbout.tournament.rematch import match_command
 
@@ -43,6 +44,13 @@ class Results:
     @classmethod
     def read(cls, store: Store, tournament: int | None = None) -> "Results":
         return cls(read_progress(store, store.tournament(tournament)))
+
+    @property
+    def legend(self) -> Legend:
+        plan, terms = self.plan, self.plan.terms
+        return legend_of(
+            self.standings, plan.format, terms.seats, terms.by_score, self.order, self.rounds
+        )
 
     def head_to_head(self) -> Iterator[summaries.HeadToHead]:
         """Each bot's record against each that it met, best bots first."""

@@ -8,7 +8,8 @@ from pydantic import BeforeValidator
 from botbout.contest.access import Visit
 from botbout.contest.options import LARGEST_ID
 from botbout.errors import InputError
-from botbout.store.ladder_matches import Narrowing, Result
+from botbout.model.ordering import Result
+from botbout.store.ladder_matches import Narrowing
 
 
 class SentFile(NamedTuple):

@@ -9,14 +9,17 @@ from typing import NamedTuple, TypeVar
 import segno
 from markupsafe import Markup
 
-from botbout.contest.models import Standing
+from botbout.contest.models import Match, Standing
 from botbout.contest.results.room import Screen
 from botbout.pairing import FORMATS, PairedRound, Tie
 from botbout.pairing.knockout import round_name
+from botbout.report.names import longest_word, telling_parts
 
 _Item = TypeVar("_Item")
 
 _ROW_COUNTS = (8, 10, 12, 15, 20)  # that projector.css has a size for
+_LETTER_COUNTS = (6, 8, 10, 12, 15, 18, 24, 32)  # likewise
+_LATEST_COLUMNS = 4  # of two seats each
 _LINES = 16  # of a bracket, from top to bottom
 _BRACKET_COLUMNS = 4
 _MOST_FEATURED, _FEATURED_PLACES = 4, 10
@@ -37,6 +40,16 @@ class Slide(NamedTuple):
     bracket: list[list[Block]]
     qr_code: Markup | None
     is_address_local: bool
+    figure_name: str  # of what orders the table, unless that is wins or the rating
+    name_parts: dict[str, list[str]]
+    latest: list[Match]
+
+    @staticmethod
+    def letters_for(name: str) -> int:
+        """The room that a line of the podium needs, for whole words on three lines or so."""
+        needed = max(longest_word(name), len(name) / 2.5)
+        fitting = (count for count in _LETTER_COUNTS if count >= needed)
+        return next(fitting, _LETTER_COUNTS[-1])
 
 
 def slide_of(screen: Screen) -> Slide:
@@ -49,6 +62,9 @@ def slide_of(screen: Screen) -> Slide:
         bracket=[],
         qr_code=_qr_code(screen.join_url) if screen.join_url else None,
         is_address_local=bool(_LOCAL_ADDRESS.match(screen.join_url or "")),
+        figure_name=_figure_name(live.shown.standings),
+        name_parts=telling_parts([*live.names, *(row.bot for row in live.shown.standings)]),
+        latest=screen.latest[: max(1, _LATEST_COLUMNS // ceil(live.contest.terms.seats / 2))],
     )
     share = 2 if featured else 1  # they take half of the height
     if live.rounds and FORMATS[live.contest.format].is_bracket:
@@ -64,6 +80,12 @@ def slide_of(screen: Screen) -> Slide:
     table = [_chunks(page, ceil(longest / columns)) for page in pages_of_rows]
     rows = next(count for count in _ROW_COUNTS if count * columns >= longest)
     return slide._replace(table=table, rows=rows)
+
+
+def _figure_name(rows: list[Standing]) -> str:
+    if rows and rows[0].mean_score is not None:
+        return "Mean score"
+    return "Points" if rows and rows[0].points is not None else ""
 
 
 def _featured(screen: Screen) -> list[Standing]:

@@ -23,7 +23,9 @@ def show_grades(book: Gradebook) -> None:
     statuses = Counter(each.status for each in book.grades)
     counts = ", ".join(f"{status}: {count}" for status, count in statuses.most_common())
     say(f"Graded {counted(len(book.grades), 'student')} on {book.game} ({counts}).")
-    say("A score is the share of the points. 19 times in 20, luck moves it by less than the ±.")
+    scale = f"0.5 for breaking even, and 1 for gaining {book.pot:g} in an average match"
+    meaning = scale if book.pot else "the share of the points"
+    say(f"A score is {meaning}. 19 times in 20, luck moves it by less than the ±.")
     if statuses["not run"]:
         say("Those that were not run have no score. Install the program that they need, and rerun.")
     if book.moved is not None:

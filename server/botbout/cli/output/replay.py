@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from botbout.cli.output.match import show_match
-from botbout.cli.output.picture import picture_lines
 from botbout.cli.terminal import say
+from botbout.games.display.picture_text import picture_lines
 from botbout.model.summaries import Match, Round
 from botbout.store.details import Detail
 from botbout.support.text import json_text, one_line

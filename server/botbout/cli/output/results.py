@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from textwrap import fill
 
 from rich.cells import cell_len
 
@@ -15,6 +16,7 @@ from botbout.tournament.results import Results
 
 _MOST_BOTS_HEAD_TO_HEAD = 12
 _MOST_FORFEITS = 10
+_WIDTH = 100
 
 
 def show_results(results: Results) -> None:
@@ -28,7 +30,11 @@ def show_results(results: Results) -> None:
         say()
     elif 2 < len(results.order) <= _MOST_BOTS_HEAD_TO_HEAD:
         _show_head_to_head(results)
-    rows = [_cells(standing) for standing in results.standings]
+    legend, rows = results.legend, [_cells(standing) for standing in results.standings]
+    if any(legend.byes):
+        rows = [row | {"Byes": str(byes)} for row, byes in zip(rows, legend.byes, strict=True)]
+    if results.plan.terms.seats > 2 or results.standings[0].buchholz is not None:
+        say(fill(" ".join([legend.order, *legend.meanings]).strip(), _WIDTH) + "\n")
     show_table([list(rows[0]), *(list(row.values()) for row in rows)])
     say(one_line(results.verdict))
     if rejected := [rejection.bot for rejection in results.plan.rejected]:

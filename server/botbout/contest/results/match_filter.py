@@ -2,7 +2,8 @@
 
 from botbout.contest import models
 from botbout.errors import InputError
-from botbout.store.ladder_matches import EVERY_MATCH, Narrowing, Result
+from botbout.model.ordering import Result, results_of
+from botbout.store.ladder_matches import EVERY_MATCH, Narrowing
 
 
 def check_filter(entrant: int | None, only: Narrowing) -> None:
@@ -26,8 +27,7 @@ def result_for(
     rivals = [s.rank for s in match.seats if s is not own and opponent in (None, s.entrant)]
     if opponent and not rivals:
         return None
-    best = min(rivals, default=own.rank + 1)
-    return "won" if own.rank < best else "drawn" if own.rank == best else "lost"
+    return results_of((own.rank, *rivals))[0]
 
 
 def admits(match: models.Match, entrant: int | None, only: Narrowing) -> bool:

@@ -11,7 +11,7 @@ from botbout.contest.access import Visit
 from botbout.contest.advice import line_at_fault
 from botbout.contest.entries import drafts, entries, practice
 from botbout.contest.people import members, people
-from botbout.contest.refusals import Refusal
+from botbout.contest.refusals import NotFound, Refusal
 from botbout.contest.results import matches, standings
 from botbout.web.pages.forms import Form, attempt, new_router, see
 from botbout.web.pages.handouts import hand_out, still_shown
@@ -99,8 +99,9 @@ def _page(request: Request, visit: Visit, number: int, refusal: Refusal | None =
     contest = contests.get(visit, entrant.contest)
     live = standings.around(visit, contest.id, number)
     shown = live.shown
-    stage: models.Stage = "final" if contest.state == "finished" else "ladder"
-    recent = partial(matches.newest, visit, contest.id, entrant=number, limit=_RECENT)
+    stages: list[models.Stage] = ["final"] if shown.stage == "final" else []
+    if contest.state != "finished":
+        stages.append("ladder")
     own = visit.speaks_for(number)
     return render(
         request,
@@ -113,10 +114,9 @@ def _page(request: Request, visit: Visit, number: int, refusal: Refusal | None =
         paging=live.paging,
         history=remembered(visit, number),
         standing=next((row for row in shown.standings if row.entrant == number), None),
-        stage=stage,
         team=members.of_entrant(visit, number) if own else [],
         handouts=still_shown(request, contest.id) if visit.entrant_id == number else [],
-        matches=recent(stage),
+        matches={stage: _recent(visit, contest, stage, number) for stage in stages},
         uploads=entries.versions(visit, number) if own else [],
         drafts=drafts.of_entrant(visit, number) if own else [],
         may_be_text=drafts.may_be_text,
@@ -125,3 +125,14 @@ def _page(request: Request, visit: Visit, number: int, refusal: Refusal | None =
         choices=practice.choices(visit, number) if own else None,
         announcements=announcements.of_contest(visit, contest.id),
     )
+
+
+def _recent(
+    visit: Visit, contest: models.Contest, stage: models.Stage, entrant: int
+) -> list[models.Match] | None:
+    """None if they are not out. Like the record above them, they hold nothing that is held back."""
+    reader = visit.as_spectator(contest.id) if stage == "final" and contest.reveal else visit
+    try:
+        return matches.newest(reader, contest.id, stage, entrant=entrant, limit=_RECENT)
+    except NotFound:
+        return None

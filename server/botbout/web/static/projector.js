@@ -54,8 +54,9 @@
     isSending = false;
   });
 
+  // Also while the list of matches has the focus: ↑ and ↓ are enough to choose in it.
   addEventListener("keydown", (event) => {
-    if (event.repeat || event.altKey || event.target.matches("select") || !KEYS[event.key]) return;
+    if (event.repeat || event.altKey || !KEYS[event.key]) return;
     event.preventDefault();
     main.querySelector(`.controls ${KEYS[event.key]}`)?.click();
   });
