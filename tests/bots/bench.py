@@ -106,7 +106,9 @@ class Bench:
         data = files if isinstance(files, bytes) else bundle(files)
         return trio.run(self.builder.build, data, game, memory_mb)
 
-    def play(self, files, game="dynamite", rounds=4, seed="1", seat=0, limits=LIMITS):
+    def play(
+        self, files, game="dynamite", rounds=4, seed="1", seat=0, limits=LIMITS, retraced=False
+    ):
         """The opponent cycles through R, P and S, or bets 0."""
         rules = {LENGTH_RULE[game]: rounds}
         if game == "highest-card":
@@ -116,7 +118,9 @@ class Bench:
             programs = [self.build({"cycler.sh": _CYCLER}, game)]
         programs.insert(seat, self.build(files, game, limits.memory_mb))
         bots = tuple(BotRef(f"bot{number}", "") for number in range(len(programs)))
-        spec = MatchSpec(GameRef(game), rules, seed, bots, limits)
+        spec = MatchSpec(
+            GameRef(game), rules, seed, bots, limits, retraced_seats=(seat,) * retraced
+        )
         return trio.run(play, spec, programs, self.sandbox)
 
     def moves(self, files, game="dynamite", seat=0, **options):

@@ -135,7 +135,7 @@ def test_a_try_plays_a_house_bot_and_changes_nothing_else(real_site):
         ("def choose_move(view, a, b):\n    return 'R'\n", None, "`def choose_move(view):`"),
         ("def choose_move(view):\n    raise EOFError\n", 2, "shows how it got there"),
         ("def choose_move():\n    return view['pot']\n", 2, "name 'view' is not defined"),
-        ("def pick(view):\n    return 'R'\n", None, "begins `def choose_move(view):`"),
+        ("def pick(view):\n    return 'R'\n", 2, "begins `def choose_move(view):`"),
     ],
 )
 def test_a_beginners_slip_gets_its_own_advice(real_site, source, line, advice):
@@ -151,7 +151,8 @@ def test_a_beginners_slip_gets_its_own_advice(real_site, source, line, advice):
     [
         ("a.py", "def choose_move(view):\n    x = 1\n    return P\n", 3, "NameError: name 'P'"),
         ("a.py", "def choose_move(view):\n    if 1\n        return 'R'\n", 2, "It has a syntax"),
-        ("a.py", "def choose_move(view):\n    return 'rock'\n", None, "is not a move"),
+        ("a.py", "def choose_move(view):\n    return 'rock'\n", 2, "is not a move"),
+        ("a.js", "function chooseMove(view) {\n\n  throw 'x';\n}\n", 3, "Uncaught 'x'"),
         ("a.js", "function chooseMove(view) {\n  return P;\n}\n", 2, "ReferenceError: P is"),
         ("a.js", "function chooseMove(view) {\n\n  return 1 +;\n}\n", 3, "It has a syntax"),
         ("a.c", "int main(void) {\n  int *p = 1;\n  return x;\n}\n", 3, "undeclared"),

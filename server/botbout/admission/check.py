@@ -115,7 +115,8 @@ async def _play(
     for deal, opponent in enumerate(opponents):
         place = deal % terms.seats
         pairing = Pairing(tuple(int(seat != place) for seat in range(terms.seats)), deal, deal)
-        result = await runner.play(match_spec(terms, [bot, opponent], pairing))
+        spec = match_spec(terms, [bot, opponent], pairing)
+        result = await runner.play(spec.retracing(bot))
         own = result.seats if opponent is bot else []
         seats.append(next((seat for seat in own if seat.fault), result.seats[place]))
         if seats[-1].fault:

@@ -78,6 +78,7 @@ class Layout(NamedTuple):
     beside: Files = {}  # noqa: RUF012 (never changed). In the folder above it
     environment: Mapping[str, str] = {}
     stack_mb: int | None = None
+    retrace_command: Command = ()  # as in `Program`
 
 
 class Language:

@@ -76,6 +76,12 @@ class MatchSpec(Struct, frozen=True):
     logging: Logging = Logging()
     environments: tuple[EnvironmentName, ...] = ()  # by seat, those that the bots were admitted in
     opening: Opening = 0
+    # If one of these seats forfeits, the first that does is run again, to find its line.
+    retraced_seats: tuple[int, ...] = ()
+
+    def retracing(self, bot: BotRef) -> "MatchSpec":
+        seats = tuple(seat for seat, each in enumerate(self.bots) if each == bot)
+        return replace(self, retraced_seats=seats)
 
 
 class Fault(Struct, frozen=True):
@@ -294,3 +300,4 @@ class Program(Struct, frozen=True):
     warnings: tuple[str | Problem, ...] = ()  # for its author, from its build
     entry_point: EntryPoint | None = None
     wire: str = ""  # how it talks, if not as the game's bots do. An adapter speaks "json"
+    retrace_command: tuple[str, ...] = ()  # starts it so that it reports the line of its fault

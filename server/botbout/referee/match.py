@@ -19,6 +19,7 @@ from botbout.games.wires import Seating, new_wire
 from botbout.model.records import MatchResult, MatchSpec, Program, SeatResult
 from botbout.referee.clock import MS
 from botbout.referee.match_clock import MatchClock
+from botbout.referee.retrace import record_questions, with_line
 from botbout.referee.seat import Seat, Trace
 from botbout.sandbox import Quota, Sandbox
 from botbout.sandbox.claims import claim_core, pinned_to
@@ -43,15 +44,26 @@ async def play(
             rules = read_rules(game, spec.rules)
             opened = open_match(game, rules, spec.seed, spec.opening)
             table: list[Seat] = []
+            questions: dict[int, list[bytes]] = {}  # by seat
             for index, program in enumerate(programs):
                 box = sandbox.start(_for_seat(program, spec, index), quota, stack)
+                if index in spec.retraced_seats and program.retrace_command:
+                    questions[index] = record_questions(box)
                 opening = opened.moves, opened.position
                 seating = Seating(
                     game, rules, spec.seed, spec.limits, index, len(programs), *opening
                 )
                 wire = new_wire(seating, program.wire)
                 table.append(Seat(index, box, table, wire, spec, program.advice, trace))
-            return await _referee(spec, game, rules, opened, table, sandbox)
+            result = await _referee(spec, game, rules, opened, table, sandbox)
+            for index in [each for each in questions if result.seats[each].fault][:1]:
+                program = programs[index]
+                watched = _for_seat(replace(program, command=program.retrace_command), spec, index)
+                seat = result.seats[index]
+                result.seats[index] = await with_line(
+                    seat, watched, questions[index], spec.limits, sandbox
+                )
+            return result
     except OSError as error:
         raise HostError(f"The machine failed during a match: {error}") from error
 

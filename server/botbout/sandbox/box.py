@@ -104,6 +104,10 @@ class Box:
             self.paused = False
             self._signal(signal.SIGCONT)
 
+    def nudge(self) -> None:
+        """Sends SIGURG, which a process ignores unless it has asked for it."""
+        self._signal(signal.SIGURG)
+
     def kill(self) -> None:
         self._signal(signal.SIGKILL)
         self._killed = True

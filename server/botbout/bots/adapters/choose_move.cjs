@@ -1,13 +1,13 @@
 // Plays a bot that is one function: chooseMove(view, turn).
 "use strict";
 
-const { describe, entry, run, stringify } = require("./session.cjs");
+const { describe, entry, fail, run, stringify } = require("./session.cjs");
 
 function prepare(loaded, start) {
   const chooseMove = loaded
     .flatMap((each) => [each?.chooseMove, each?.default, each])
     .find((each) => typeof each === "function");
-  if (!chooseMove) throw `${entry} has no function chooseMove. If it has an import, export that.`;
+  if (!chooseMove) fail(`${entry} has no function chooseMove. If it has an import, export that.`);
   return (turn) => chooseMove(turn.view, { ...start, ...turn });
 }
 

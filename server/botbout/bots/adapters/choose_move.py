@@ -25,7 +25,8 @@ def main(entry: str) -> None:
         sys.exit(f"{entry} has no function choose_move.")
     wanted = _arguments_wanted(choose_move)
     for turn in session.turns():
-        given = [turn["view"], session.start | turn] if wanted > 1 else [turn["view"]][:wanted]
+        view = turn["view"]
+        given = [view, {**session.start, **turn}] if wanted > 1 else [view][:wanted]
         try:
             move = choose_move(*given)
         except (EOFError, TypeError) as error:

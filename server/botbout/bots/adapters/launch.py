@@ -20,16 +20,27 @@ def main() -> None:
         else:
             __import__(adapter, globals(), level=1).main(*arguments)
     except Exception as error:
-        # The author needs the bot's frames, not the ones that led to it.
-        ours, frames = __file__.rpartition("/")[0], error.__traceback__
-        while frames and frames.tb_next and frames.tb_frame.f_code.co_filename.startswith(ours):
-            frames = frames.tb_next
-        if isinstance(error, SyntaxError):
-            frames = None  # it names its own file and line
-        print_error(error.with_traceback(frames))
+        if isinstance(error, SyntaxError) and not (error.filename or "<").startswith("<"):
+            error.__traceback__ = None  # it names its own file and line
+        elif not _hide_our_frames(error):
+            print("Traceback (most recent call last):", file=sys.stderr)  # the referee looks for it
+        print_error(error)
         sys.stdout.flush()
         sys.stderr.flush()
         __import__("os")._exit(1)  # a thread of the bot's would hold up sys.exit
+
+
+def _hide_our_frames(error: Exception) -> bool:
+    """The author needs only the bot's. Gives whether any are left."""
+    ours, step, kept = __file__.rpartition("/")[0], error.__traceback__, []
+    while step:
+        if not step.tb_frame.f_code.co_filename.startswith(ours):
+            kept.append(step)
+        step = step.tb_next
+    for each in reversed(kept):
+        each.tb_next, step = step, each
+    error.__traceback__ = step
+    return bool(kept)
 
 
 def break_in() -> None:

@@ -1,7 +1,7 @@
 // Plays a bot with makeMove(gamestate).
 "use strict";
 
-const { describe, entry, run, stringify } = require("./session.cjs");
+const { describe, entry, fail, run, stringify } = require("./session.cjs");
 
 // An object with makeMove, from an instance, a class, a function, or a table of those.
 function asBot(value, depth = 0) {
@@ -23,7 +23,7 @@ function prepare(loaded) {
   let bot;
   for (const candidate of loaded) bot ??= asBot(candidate);
   if (!bot) {
-    throw `${entry} exports nothing with makeMove. End it with: module.exports = new Bot();`;
+    fail(`${entry} exports nothing with makeMove. End it with: module.exports = new Bot();`);
   }
   const rounds = [];
   return ({ view: { my_last: p1, opponent_last: p2 } }) => {

@@ -50,14 +50,20 @@ def print_error(error: BaseException) -> None:
     import traceback
 
     def in_its_cell(frame: "re.Match[str]") -> str:
-        line, found = int(frame[2]), frame[0]
-        for place, lines_before, _ in _cells(_notebooks.get(frame[1], ""), frame[1]):
-            if frame[1] in _notebooks and lines_before < line:
-                found = f'File "{place}", line {line - lines_before}'
-        return found
+        file, line = frame[1], int(frame[2])
+        if file not in _notebooks:
+            return frame[0]
+        place, lines_before, _ = cell_at(_notebooks[file], file, line)
+        return f'File "{place}", line {line - lines_before}'
 
     report = "".join(traceback.format_exception(type(error), error, error.__traceback__))
     sys.stderr.write(re.sub(r'File "(.+\.py)", line (\d+)', in_its_cell, report))
+
+
+def cell_at(source: str, file: str, line: int) -> "tuple[str, int, str]":
+    """The one of `_cells` that holds this line. Any file but a notebook is one cell."""
+    earlier = [cell for cell in _cells(source, file) if cell[1] < line]
+    return earlier[-1] if earlier else (file, 0, source)
 
 
 def _is_notebook(entry: str) -> bool:
@@ -86,7 +92,7 @@ def _run_statements(source: str, entry: str, namespace: "dict[str, Any]") -> Non
     forgiving, flags = _is_notebook(entry), 0
     for place, lines_before, cell in _cells(source, entry):
         try:
-            tree = _parsed("\n" * lines_before + cell, entry)
+            tree = parsed("\n" * lines_before + cell, entry)
         except SyntaxError as error:
             if not forgiving:
                 raise
@@ -107,7 +113,7 @@ def _run_statements(source: str, entry: str, namespace: "dict[str, Any]") -> Non
                 _report(place, cell, line - lines_before, error)
 
 
-def _parsed(source: str, entry: str) -> "Any":
+def parsed(source: str, entry: str) -> "Any":
     """Packing leaves the magics of a long cell as they are, so Python's errors point them out."""
     while True:
         try:

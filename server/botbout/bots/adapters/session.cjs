@@ -97,15 +97,27 @@ async function play({ names, prepare, spell }) {
   }
 }
 
+function isOurFrame(line) {
+  const places = [" node:", "(node:", `${__filename}:`, `${require.main.filename}:`];
+  return line.startsWith("    at ") && places.some((place) => line.includes(place));
+}
+
+function fail(reason) {
+  writeSync(2, `${reason}\n`);
+  process.exit(1);
+}
+
 function run(adapter) {
   play(adapter).then(
     () => process.exit(0),
     (error) => {
-      if (error instanceof SyntaxError) throw error; // only Node's own report has its line
-      writeSync(2, `${error?.stack ?? error}\n`);
-      process.exit(1);
+      const lines = String(error?.stack ?? `Uncaught ${describe(error)}`).split("\n");
+      const report = lines.filter((line) => !isOurFrame(line));
+      // A module did not compile, and only Node's own report has its line.
+      if (report.length === 1 && report[0].startsWith("SyntaxError")) throw error;
+      fail(report.join("\n"));
     },
   );
 }
 
-module.exports = { describe, entry, run, stringify };
+module.exports = { describe, entry, fail, run, stringify };

@@ -185,6 +185,7 @@ class Builder:
             warnings,
             EntryPoint(project.bot.entry, project.bot.dialect, project.bot.written_file),
             "json" if DIALECTS[project.bot.dialect].adapter or project.bot.mix else "",
+            tuple(layout.retrace_command),
         )
 
 

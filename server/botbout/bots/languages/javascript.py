@@ -22,9 +22,10 @@ _RELATIVE_IMPORT = re.compile(
 _FILE = r"(?P<file>[^:\n]{1,300}?\.[cm]?js)(?:\.[cm]js)?:(?P<line>\d{1,9})"  # we may add a suffix
 _SYNTAX_ERROR = rf"^(?:file://)?{_FILE}\n(?:.*\n){{1,4}}?(?P<error>SyntaxError.*)"
 _ERROR = (
-    r"^(?P<error>(?:\w{0,60}Error|FATAL ERROR)\b.*)"
-    rf"(?:(?:\n.*){{0,12}}?\n    at [^\n]{{0,300}}?/bot/{_FILE})?"
+    r"^(?P<error>(?:\w{0,60}Error|FATAL ERROR|Uncaught)\b.*)"
+    rf"(?:(?:\n.*){{0,12}}?\n    at (?!.*/node_modules/)[^\n]{{0,300}}?/bot/{_FILE})?"
 )
+_THROWN_VALUE = rf"^(?:file://)?{_FILE}\n.*\n\s*\^\n(?P<error>.+)\n\(Use `node --trace-uncaught"
 _LIST_PACKAGES = """
 for (const folder of require("module").globalPaths) {
   console.log("watch", folder);
@@ -77,7 +78,7 @@ class JavaScript(Language):
     rough_outline = staticmethod(rough_javascript_outline)
     log_line = "console.error(...)"
     tips = Tips(json="JSON.stringify(reply) writes it so.")
-    error_patterns = (_SYNTAX_ERROR, _ERROR)
+    error_patterns = (_SYNTAX_ERROR, _ERROR, _THROWN_VALUE)
 
     def lay_out(self, project: Project) -> Layout:
         """Node goes by suffixes and package.json, which we set by what the code really is."""
@@ -88,7 +89,10 @@ class JavaScript(Language):
             if language is self
         }
         spellings = {path.lower(): path for path in files}
-        files = files | {path: _with_exact_imports(path, files, spellings) for path in scripts}
+        # With no blank lines at its end, where Node would report a missing bracket.
+        files = files | {
+            path: _with_exact_imports(path, files, spellings).rstrip() for path in scripts
+        }
         entry, is_module = bot.entry, scripts[bot.entry] or suffix_of(bot.entry) == ".mjs"
         # Only what the bot imports counts: the author's tools beside it are often CommonJS.
         all_modules = is_module and all(
@@ -102,11 +106,13 @@ class JavaScript(Language):
             files[entry + suffix] = files[entry]
             entry += suffix
         beside = {"package.json": b"{}"}  # or Node would look for one further up
-        if (adapter := DIALECTS[bot.dialect].adapter) is None:
-            return Layout((node.path, f"./{entry}"), files, beside)
-        beside |= {name: (ADAPTERS / name).read_bytes() for name in (adapter, "session.cjs")}
-        kind = "module" if is_module else "commonjs"
-        return Layout((node.path, f"../{adapter}", kind, f"./{entry}"), files, beside)
+        ours, arguments = ["retrace.cjs"], [f"./{entry}"]
+        if adapter := DIALECTS[bot.dialect].adapter:
+            ours += [adapter, "session.cjs"]
+            arguments[:0] = [f"../{adapter}", "module" if is_module else "commonjs"]
+        beside |= {name: (ADAPTERS / name).read_bytes() for name in ours}
+        retrace = (node.path, "--require", "../retrace.cjs", *arguments)
+        return Layout((node.path, *arguments), files, beside, retrace_command=retrace)
 
 
 def _with_type(package: bytes, is_module: bool) -> bytes:

@@ -133,14 +133,21 @@ class Python(Language):
 
 def launched(runtime: Runtime, adapter: str, arguments: Command, files: Files) -> Layout:
     """Starts `main` of a module in `adapters/`. For "wire", the bot's own file is the program."""
-    beside = {"start.py": f"from {_PACKAGE}.launch import main\nmain()\n".encode()}
-    modules = {"__init__", *_with_imports("launch")}
+    beside = {
+        script: f"from {_PACKAGE}.{module} import main\nmain()\n".encode()
+        for script, module in (("start.py", "launch"), ("retrace.py", "retrace"))
+    }
+    modules = {"__init__", *_with_imports("retrace")}
     for module in modules if adapter == "wire" else modules | _with_imports(adapter):
         beside[f"{_PACKAGE}/{module}.py"] = (ADAPTERS / f"{module}.py").read_bytes()
         if runtime.reads_our_bytecode:
             name = f"{module}.{sys.implementation.cache_tag}.pyc"
             beside[f"{_PACKAGE}/__pycache__/{name}"] = _bytecode(module)
-    return Layout((runtime.path, "-S", "-B", "../start.py", adapter, *arguments), files, beside)
+    command, retrace = (
+        (runtime.path, "-S", "-B", script, adapter, *arguments)
+        for script in ("../start.py", "../retrace.py")
+    )
+    return Layout(command, files, beside, retrace_command=retrace)
 
 
 @cache

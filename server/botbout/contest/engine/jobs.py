@@ -250,7 +250,7 @@ class Jobs:
             if not await self._build(bundle, terms, is_overtaken):
                 raise BotError(_GAVE_WAY.cause)
             await self.machine.admit(bundle, terms)
-            result = await self._play(self.local, edition, table)
+            result = await self._play(self.local, edition, table, retraced=own)
         seated = [each.entrant for each in table]
         finish = partial(tries.finish, number=number, table=seated, result=result)
         await self.write(None, _unless_removed(table, partial(finish, edition=edition.number)))
@@ -275,11 +275,17 @@ class Jobs:
             nursery.cancel_scope.cancel()
         return ended
 
-    async def _play(self, runner: Runner, edition: Edition, table: Sequence[Player]) -> MatchResult:
+    async def _play(
+        self,
+        runner: Runner,
+        edition: Edition,
+        table: Sequence[Player],
+        retraced: Player | None = None,
+    ) -> MatchResult:
         terms, bots = await self._open_terms(edition), tuple(player.bot for player in table)
         spec = terms.match(bots, terms.seed)
         with self._unpacked.using([bot.digest for bot in bots]):
-            return await runner.play(spec)
+            return await runner.play(spec.retracing(retraced.bot) if retraced else spec)
 
     async def _open_terms(self, edition: Edition) -> Terms:
         """For matches that entrants see before the final. Each has a seed of its own, and none uses
