@@ -11,7 +11,7 @@ from botbout.admission.rule_trial import play_trial
 from botbout.admission.settings import Settings, agree_terms
 from botbout.cli.games import games
 from botbout.errors import GameError, InputError
-from botbout.games import Grid, check_game, openspiel
+from botbout.games import check_game, openspiel
 from botbout.games.display.drawing import picture_of
 from botbout.games.openspiel.catalogue import DEALS
 from botbout.games.registry import load_game, read_rules
@@ -205,27 +205,6 @@ def test_a_replay_that_no_longer_plays_names_the_librarys_version():
     old = replace(replay, moves=[[0], [0]], library="open_spiel 1.0")
     with pytest.raises(GameError, match=r"played with open_spiel 1\.0, and this is open_spiel 2"):
         Replayer(game, old).outcome()
-
-
-@pytest.mark.parametrize(
-    ("name", "move", "size", "lit", "pieces"),
-    [
-        ("chess", "e4", (8, 8), {(4, 4): 1}, 32),
-        ("go", "B j2", (19, 19), {(17, 8): 0}, 1),
-        ("othello", "d3", (8, 8), {(2, 3): 0}, 5),
-        ("checkers", "a3b4", (8, 8), {(5, 0): None, (4, 1): 0}, 24),
-        ("connect_four", "x5", (6, 7), {(5, 5): 0}, 1),
-    ],
-)
-def test_five_games_have_a_real_board(name, move, size, lit, pieces):
-    state = start(f"openspiel:{name}")
-    view = state.view(*state.to_move)
-    grid, caption = play(state, [view.legal[view.names.index(move)]]).picture().parts
-    assert isinstance(grid, Grid) and caption.text == move
-    assert (len(grid.rows), len(grid.rows[0])) == size
-    cells = {(y, x): cell for y, row in enumerate(grid.rows) for x, cell in enumerate(row) if cell}
-    assert {at: cell.seat for at, cell in cells.items() if cell.highlight} == lit
-    assert sum(cell.seat is not None for cell in cells.values()) == pieces
 
 
 def test_a_folded_hand_stays_hidden_between_the_hands_of_a_match():

@@ -6,29 +6,9 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from botbout.games.api import AnyGame, Game
-from botbout.games.openspiel import PREFIX, catalogue, complaint
+from botbout.games.openspiel import PREFIX, catalogue, complaint, rulebooks
 from botbout.games.openspiel.state import SpielState, history_field
 
-_DESCRIPTION = """\
-{title} is the game `{name}` of the [OpenSpiel](https://github.com/google-deepmind/open_spiel)
-library, and its rules are that game's parameters. A move is an action, a whole number from `legal`.
-The higher score wins.
-
-| View | Meaning |
-| --- | --- |
-| `observation` | what this bot can see, in OpenSpiel's words |
-| `legal` | the actions that it may play |
-| `names` | their names, in the same order |
-| `{history}` | {meaning} |
-
-A bot that forfeits ranks last. If two or more others are left, they play on, and its seat plays at
-random.
-"""
-_HISTORY = {
-    "actions": "all actions since this bot was last asked: its own, the others' and chance's",
-    "information_state": "what it knows of the match so far, in OpenSpiel's words",
-    "observations": "what it saw in each round that was played without it since its last turn",
-}
 # Each turn has its round, which tells a seat of a phantom or dark game how often the other tried.
 _OUR_DEFAULTS = {"obstype": "reveal-numturns"}
 
@@ -77,7 +57,7 @@ def make_game(name: str) -> AnyGame:
     fields: list[Any] = [
         (
             key if key.isidentifier() else f"rule_{place}",
-            _type_like(usual) | UnsetType,
+            Annotated[_type_like(usual) | UnsetType, rulebooks.parameter_words(name, key)],
             field(default=_OUR_DEFAULTS.get(key, UNSET), name=key),
         )
         for place, (key, usual) in enumerate(kind.parameter_specification.items())
@@ -87,9 +67,7 @@ def make_game(name: str) -> AnyGame:
     attributes = {
         "name": PREFIX + name,
         "title": kind.long_name,
-        "description": _DESCRIPTION.format(
-            title=kind.long_name, name=name, history=history, meaning=_HISTORY[history]
-        ),
+        "description": rulebooks.description(name, kind.long_name, history),
         "perfect_information": history == "actions",
         "order": "score" if name in catalogue.DEALS else "points",
         "default_repeats": catalogue.DEALS.get(name),

@@ -12,13 +12,13 @@ from msgspec import Struct
 from botbout.errors import GameError, InputError
 from botbout.games.api import Outcome, Violation
 from botbout.games.library_state import LibraryState
-from botbout.games.openspiel import chess, version
-from botbout.games.openspiel.boards import draw
+from botbout.games.openspiel import boards, cards, chess, version
 from botbout.games.pictures import AnyPicture
 from botbout.model.records import Score
 
 _Type = pyspiel.GameType
 _SEEDS = 2**31  # its parameters are C ints
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
 class View(Struct, omit_defaults=True):
@@ -149,7 +149,11 @@ class SpielState(LibraryState[int]):
         return Outcome.from_scores(list(map(_plain, scores)), last=self._forfeited)
 
     def picture(self) -> AnyPicture:
-        return draw(self._name, str(self._state), ", ".join(self.last_moves.values()))
+        if board := boards.BY_GAME.get(self._name):
+            return board(self._state, ", ".join(self.last_moves.values()))
+        if table := cards.BY_GAME.get(self._name):
+            return table(self._state)
+        return _COLOUR_CODE.sub("", str(self._state)).rstrip() or "Nothing has happened yet."
 
     def _without_folded_cards(self, seen: str) -> str:
         """Between the hands of repeated Leduc poker, the library shows even one that was folded."""
