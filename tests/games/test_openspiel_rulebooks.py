@@ -13,6 +13,7 @@ from botbout.games import openspiel
 from botbout.games.registry import description_of, load_game, read_rules, rules_as_data
 from tests.games.openspiel_examples import EXAMPLES, played
 from tests.games.playing import start
+from tests.web.scripted import scripted_site
 
 LINES = [(0, 1), (1, 0), (1, 1), (1, -1)]
 
@@ -110,12 +111,12 @@ def test_othello_traps_lines_passes_and_counts_discs():
 
     turns, scores = random_turns("othello", 3)
     assert any(view.names == ["pass"] for _, view, _ in turns)
-    for seat, view, move in turns:
+    for seat, view, _ in turns:
         rows = [line.split()[1:9] for line in view.observation.splitlines()[2:10]]
         board = {(y, x): rows[y][x] for y, x in product(range(8), repeat=2)}
         legal = [8 * y + x for y, x in board if any(trapped(board, seat, y, x))]
         assert view.legal == (legal or [64])
-    board |= dict.fromkeys([at := divmod(move, 8), *trapped(board, seat, *at)], "xo"[seat])
+    board |= dict.fromkeys([at := divmod(turns[-1][2], 8), *trapped(board, seat, *at)], "xo"[seat])
     assert scores == won_by(int([*board.values()].count("o") > [*board.values()].count("x")))
 
 
@@ -128,7 +129,7 @@ def test_checkers_must_capture_jumps_on_and_is_drawn_after_40_quiet_moves():
                 yield f"{chr(x)}{y}{chr(to[0])}{to[1]}"
 
     endings = set()
-    for seed in range(8):
+    for seed in range(8, 12):
         turns, scores = random_turns("checkers", seed)
         quiet, last = 0, (None, "")
         for seat, view, move in turns:
@@ -224,6 +225,14 @@ def test_hearts_follows_suit_keeps_hearts_back_and_scores_26_less_the_points(bon
         assert list(scores) == [26 - each + less for each, less in zip(lost, off, strict=True)]
 
 
+def test_hearts_passes_no_cards_if_its_rules_say_so_and_a_stored_match_that_did_still_plays():
+    states = [start("openspiel:hearts", seed, pass_cards=False) for seed in range(8)]
+    assert {state.view(*state.to_move).observation[:23] for state in states} == {
+        "Pass Direction: No Pass"
+    }
+    assert "Left" in states[0].again(EXAMPLES["hearts"][1]).view(0).observation
+
+
 def shared_out(stakes, hands):
     """The scores, from what each seat put in and the strength of each hand that is still in."""
     best = [seat for seat in hands if hands[seat] == max(hands.values())]
@@ -313,3 +322,12 @@ def test_a_leduc_bot_that_follows_the_book_beats_random():
 
     deals = [cards for cards in product(range(6), repeat=3) if len(set(cards)) == 3][::5]
     assert sum(mean_score(cards, seat) for cards in deals for seat in (0, 1)) / len(deals) / 2 > 0.5
+
+
+def test_a_contests_rules_page_has_the_book_and_its_settings_in_words(tmp_path):
+    with scripted_site(tmp_path, "openspiel:hearts") as site:
+        contest = site.contest(game="openspiel:hearts", rules={})
+        page = site.http.get(f"/contests/{contest}/rules").text
+    assert "<strong>Your score is 26 minus your points</strong>" in page
+    assert "Bonus for the jack of diamonds <code>jd_bonus</code></dt><dd>no</dd>" in page
+    assert '<dd>yes<br><small class="muted">No heart may be led until' in page

@@ -172,6 +172,9 @@ class SpielState(LibraryState[int]):
             if state.is_chance_node():
                 if not (outcomes := state.chance_outcomes()):
                     raise GameError(f"OpenSpiel's {self._name} leaves chance no outcome.")
+                if self._name == "hearts" and not self._actions and self._recorded is None:
+                    # The library offers every direction of passing, even without `pass_cards`.
+                    outcomes = [each for each in outcomes if each[0] in state.legal_actions()]
                 self._actions.append(self._by_chance(*zip(*outcomes, strict=True)))
                 state.apply_action(self._actions[-1])
                 continue
