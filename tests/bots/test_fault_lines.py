@@ -84,7 +84,7 @@ INLINE = """
         {"a.py": "def choose_move(view):  # HERE\n if view['pot'] > 9: return 'R'"},
         {"a.js": "function chooseMove(view) { // HERE\n if (view.pot > 9) return 'R';\n}"},
         javascript("await null;\nreturn 'rock'; // HERE", "export async function"),
-        python(" try:\n  return choose_move  # HERE\n finally:\n  print()"),
+        slow(python(" try:\n  return choose_move  # HERE\n finally:\n  print()")),
         {"a.py": INLINE},
         *map(
             slow,
@@ -129,7 +129,7 @@ SPIN_JS = "exports.spin = () => {\nfor (;;) {} // HERE\n};"
         python(" while turn['round'] == 3: print('again')  # HERE\n return 'R'"),
         javascript("while (turn.round === 3) console.log('again'); // HERE\nreturn 'R';"),
         python(" import b", **{"b.py": "import itertools\nsum(itertools.repeat(0))  # HERE"}),
-        javascript("require('./b.js').spin();", **{"b.js": SPIN_JS}),
+        slow(javascript("require('./b.js').spin();", **{"b.js": SPIN_JS})),
         python(" import time\n time.sleep(99)  # HERE"),
         *map(
             slow,
@@ -219,6 +219,18 @@ def test_a_line_that_is_not_known_is_not_named(bench, files, kind):
     assert_marks(bench, files, kind, limits=replace(BRIEF, startup_ms=400))
 
 
+def test_an_async_function_in_python_is_marked_and_told_why(bench):
+    files = {"a.py": "\nasync def choose_move(view):  # HERE\n return 'R'"}
+    assert "`async def`" in assert_marks(bench, files, "invalid_move").hint
+
+
+@pytest.mark.slow
+def test_a_loop_that_awaits_is_not_laid_on_its_functions_first_line(bench):
+    files = javascript("for (;;) await null;", "async function")
+    assert bench.fault(files, retraced=True, limits=BRIEF).line in (2, None)
+
+
+@pytest.mark.slow
 def test_a_file_that_is_not_the_bots_is_passed_over(bench):
     limits = replace(BRIEF, startup_ms=400)
     fault = bench.fault(spinning_as("../start.py", 2), retraced=True, limits=limits)
@@ -244,9 +256,11 @@ def test_finding_a_line_changes_nothing_else_even_if_it_fails(bench, monkeypatch
     assert outcome(retraced=True) == (None, plain)
 
 
-def test_check_names_the_line_of_a_wrong_move(tmp_path):
-    bot = write(tmp_path / "a.py", python(SEVERAL_PY)["a.py"])
-    assert "from the return in a.py, line 5" in botbout("check", bot, status=1).stdout
+def test_check_names_the_line_and_says_first_that_a_log_is_cut(tmp_path):
+    bot = write(tmp_path / "a.py", python(SEVERAL_PY)["a.py"] + "print('x' * 2000)")
+    done = botbout("check", bot, "--logs", "--log-kb", "1", status=1)
+    assert "from the return in a.py, line 5" in done.stdout
+    assert "by round:\nIt is cut: 1,041 bytes" in done.stderr
 
 
 @pytest.mark.parametrize("language", ["python", "javascript"])

@@ -57,6 +57,11 @@ def here(tmp_path, monkeypatch):
     return tmp_path
 
 
+def test_feedback_names_the_line_of_a_wrong_move(graded):
+    (own,) = (graded[0] / "feedback").glob("Wei Wang (3)*")
+    assert re.search(r"is not a move, written in bot\.py, line \d", own.read_text("utf-8"))
+
+
 def test_everyone_has_a_row_with_their_score_or_the_cause(graded):
     out, done = graded
     assert "Moodle: 11 students" in done.stderr and re.search(r"ok +0\.\d\d +±0\.\d\d", done.stdout)

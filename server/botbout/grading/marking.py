@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+import trio
 from msgspec.structs import replace
 
 from botbout.admission.check import checked, skipped_statements
 from botbout.bots import BotError, MissingRuntime, describe
 from botbout.bots.description import Description
+from botbout.grading.fault_lines import FaultLines
 from botbout.grading.feedback import Feedback, OwnMatch
 from botbout.grading.likeness import OwnCode, is_varied_play, likenesses
 from botbout.grading.records import DECIMALS, Record, read_records
@@ -57,12 +59,25 @@ class Marking:
         moves = {plan.students[number].id: each.moves for number, each in enumerate(self._records)}
         self._likenesses = likenesses(code.shapes, moves, self._plays_variedly)
         self._uncounted = UncountedMatches()
+        self._fault_lines = FaultLines(plan.terms)
 
     async def play_for_feedback(self, runner: Runner) -> None:
         """Plays each student once more, at a table where they forfeited or else did worst."""
         numbers = (each.first_forfeit or each.to_show[1] for each in self._records)
         tables = [self._store.match(self.tournament.id, each)[0].table for each in numbers]
         await self._uncounted.play(runner, self.tournament.plan, tables)
+        bots, waiting = self.tournament.plan.bots, enumerate(self._records)
+
+        async def find_lines() -> None:
+            for student, record in waiting:
+                if record.first_forfeit:
+                    forfeit = self._match(record.first_forfeit, student)
+                    seated = [bots[each].bot for each in tables[student]]
+                    await self._fault_lines.find(runner, student, forfeit, seated)
+
+        async with trio.open_nursery() as nursery:
+            for _ in range(runner.capacity):
+                nursery.start_soon(find_lines)
 
     def grades(self) -> list[Grade]:
         return [self._judged(number)[0] for number in self._by_name]
@@ -84,6 +99,7 @@ class Marking:
             return self._unscored(student, admission), None, []
         record = self._records[number]
         forfeit = self._match(record.first_forfeit, number) if record.first_forfeit else None
+        forfeit = forfeit and self._fault_lines.added_to(forfeit, number)
         seats = self._seats_to_check(number, forfeit)
         return self._scored(student, record, forfeit, admission, seats), forfeit, seats
 

@@ -1,8 +1,11 @@
 """What a seat's clock and log did from round to round. A match of the first release has none."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+
+_CUT = re.compile(r"^\[\.\.\. (\d{1,18}) bytes left out \.\.\.\]$", re.M)  # as a `Log` marks it
 
 
 class SeatNotes(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -18,6 +21,10 @@ class SeatNotes(Struct, frozen=True, array_like=True, omit_defaults=True):
 
 def charges_by_round(notes: SeatNotes) -> dict[int, tuple[int, int]]:
     return {number: (ms, overage) for number, (ms, overage) in _by_round(notes.charges)}
+
+
+def bytes_left_out(log: str) -> int:
+    return int(found[1]) if (found := _CUT.search(log)) else 0
 
 
 def log_by_round(log: str, notes: SeatNotes | None) -> dict[int, str] | None:

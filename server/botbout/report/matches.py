@@ -6,13 +6,14 @@ from msgspec import Struct
 
 from botbout.errors import BotboutError
 from botbout.games.api import AnyGame
+from botbout.model.notes import bytes_left_out
 from botbout.model.records import Limits, MatchRecord, Replay, Score
 from botbout.report.forfeits import Explanation, explain_forfeit
 from botbout.report.plays import Play, play_of
 from botbout.support.text import one_line, printable
 
 
-class SeatData(Struct):
+class SeatData(Struct, omit_defaults=True):
     bot: str
     score: Score
     rank: int
@@ -21,6 +22,7 @@ class SeatData(Struct):
     forfeit: Explanation | None
     log: str | dict[int, str]  # by round, where that is known
     link: str | None
+    log_cut: int = 0  # so many bytes are left out of its middle
 
 
 class MatchData(Struct, omit_defaults=True):
@@ -62,10 +64,13 @@ def match_data(
             if not secret and all(seat in evidence for seat in range(len(record.seats))):
                 problem = one_line(str(error))
 
+    def whole_log(seat: int) -> str:
+        return logs[seat] if logs else record.seats[seat].log
+
     def log_of(seat: int) -> str | dict[int, str]:
         if logs_by_round and (parts := logs_by_round[seat]):
             return {number: printable(text) for number, text in parts.items()}
-        return printable(logs[seat] if logs else record.seats[seat].log)
+        return printable(whole_log(seat))
 
     seats = [
         SeatData(
@@ -77,6 +82,7 @@ def match_data(
             forfeit=explain_forfeit(seat, limits, evidence=index in evidence),
             log=log_of(index) if index in evidence else "",
             link=links[index] if links else None,
+            log_cut=bytes_left_out(whole_log(index)) if index in evidence else 0,
         )
         for index, seat in enumerate(record.seats)
     ]

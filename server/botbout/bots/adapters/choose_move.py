@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_HAS_STAR_ARGS = 0x04
+_HAS_STAR_ARGS, _IS_ASYNC = 0x04, 0x80
 
 
 def main(entry: str) -> None:
@@ -23,6 +23,8 @@ def main(entry: str) -> None:
         raise
     if not callable(choose_move):
         sys.exit(f"{entry} has no function choose_move.")
+    if hasattr(choose_move, "__code__") and choose_move.__code__.co_flags & _IS_ASYNC:
+        hint("Nothing awaits choose_move, so begin it with `def`, and not with `async def`.")
     wanted = _arguments_wanted(choose_move)
     for turn in session.turns():
         view = turn["view"]

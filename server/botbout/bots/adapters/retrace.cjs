@@ -4,14 +4,13 @@
 
 const fs = require("fs");
 const { Session } = require("inspector");
-const { fileURLToPath } = require("url");
 const { Worker, workerData } = require("worker_threads");
 
 const SAMPLE_MS = 10;
 const LOCATIONS_AT_ONCE = 1000; // the most that V8 gives
 const { writeSync } = fs;
 const folder = process.cwd();
-const pathOf = (name) => (name?.startsWith("file:") ? fileURLToPath(name) : name ?? "");
+const pathOf = (name) => (name?.startsWith("file://") ? decodeURIComponent(name.slice(7)) : name ?? "");
 const isOwn = (file) => file.startsWith(`${folder}/`) && !file.includes("/node_modules/");
 const isAdapter = (file) => file.startsWith(`${__dirname}/`) && !file.startsWith(`${folder}/`);
 
@@ -20,21 +19,28 @@ function report(heading, frames) {
   writeSync(2, `${heading} (most recent call first):\n${lines.join("")}`);
 }
 
+// A sample may interrupt a regular expression, and then no other may run here.
 function stack() {
   const { prepareStackTrace, stackTraceLimit } = Error;
   Object.assign(Error, { prepareStackTrace: (_, sites) => sites, stackTraceLimit: 50 });
   const sites = new Error().stack;
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  // No regular expression may run here, since this may have interrupted one.
-  const unescaped = (name) => (name.startsWith("file://") ? decodeURIComponent(name.slice(7)) : name);
   return sites
-    .map((site) => ({ file: unescaped(site.getFileName() ?? ""), line: site.getLineNumber(), name: site.getFunctionName() ?? "" }))
+    .map((site) => ({ site, file: pathOf(site.getFileName()), line: site.getLineNumber(), name: site.getFunctionName() ?? "" }))
     .filter(({ file }) => file !== __filename);
+}
+
+// V8 stops at a function's head also when that only goes on after an `await`, from any line.
+function isAtItsHead({ site, file, line }) {
+  if (!isOwn(file) || line !== site.getEnclosingLineNumber?.()) return false;
+  const text = fs.readFileSync(file, "utf8").split("\n")[line - 1] ?? "";
+  const before = text.slice(site.getEnclosingColumnNumber() - 1, site.getColumnNumber() - 1);
+  return !before.includes("{") && !before.includes("=>");
 }
 
 // Only another thread can interrupt a loop.
 function startSampling() {
-  globalThis[Symbol.for("botbout")] = () => report("Stack", stack());
+  globalThis[Symbol.for("botbout")] = () => report("Stack", stack().filter((frame) => !isAtItsHead(frame)));
   const started = new Int32Array(new SharedArrayBuffer(4));
   new Worker(__filename, { workerData: { started }, execArgv: [] }).unref();
   Atomics.wait(started, 0, 0);

@@ -152,6 +152,8 @@ class _ReplyWatch:
 
     def _on_call(self, frame: "FrameType", event: str, argument: object) -> "Any":
         code, caller = frame.f_code, frame.f_back and frame.f_back.f_code
+        if code.co_name == "reply_as_data" and hasattr(frame.f_locals.get("move"), "cr_code"):
+            self._call = _Call(frame.f_locals["move"].cr_code)  # an `async def` that never ran
         is_played = caller and caller.co_name == "main" and caller.co_filename.startswith(_OURS)
         if code.co_name != "choose_move" and (not is_played or code.co_name.startswith("__")):
             return None

@@ -25,6 +25,8 @@ const botbout = {};
   botbout.number = (value) => numbers.format(value || 0).replace("-", "−");
   botbout.signed = (value) => (value > 0 ? "+" : "") + botbout.number(value);
   botbout.nameOf = (seat) => botbout.html("bdi", {}, seat.bot);
+  botbout.cutNotice = ({ log_cut: bytes }) => bytes && botbout.html("p", { class: "notice warn" },
+    `It printed too much, so only the start and the end are here. ${botbout.number(bytes)} bytes between them are left out.`);
 
   // A tight place cuts a name's end off. So drop the start that it shares with another's.
   const ALWAYS_SHOWN = 6;

@@ -16,7 +16,8 @@
   const withRounds = (log) => (typeof log === "string" ? log : Object.entries(log).map(([round, text]) =>
     text.replace(/\n$/, "").replace(/^/gm, `${Number(round) || "start"} | `)).join("\n"));
   const log = (seat) => html("details", {},
-    html("summary", {}, "The log of ", nameOf(seat)), html("pre", { tabindex: 0 }, withRounds(seat.log)));
+    html("summary", {}, "The log of ", nameOf(seat)), botbout.cutNotice(seat),
+    html("pre", { tabindex: 0 }, withRounds(seat.log)));
 
   // An address that ends in `watch` plays the match to a room, and keeps its result for the end.
   botbout.showMatch = (match) => {

@@ -2,7 +2,7 @@
 "use strict";
 
 {
-  const { html, button, number, summary, forfeitNotice } = botbout;
+  const { html, button, number, summary, cutNotice, forfeitNotice } = botbout;
 
   const lineButton = (line, goTo) => line && button(`Go to line ${line}`, {}, () => goTo(line));
 
@@ -24,7 +24,8 @@
       html("details", {}, html("summary", {}, "More about it"), forfeitNotice(seat)));
   };
 
-  const prints = (log, goToRound) => {
+  const prints = (seat, goToRound) => {
+    const { log } = seat;
     const parts = typeof log === "string" ? (log ? [["", log]] : []) : Object.entries(log);
     const body = html("tbody", {}, parts.map(([round, text]) => html("tr", { "data-round": round },
       html("th", { scope: "row" }, round === "0" ? "Start" : round && number(round)),
@@ -33,7 +34,7 @@
       const round = target.closest("tr")?.dataset.round;
       if (round) goToRound(Number(round));
     });
-    return html("section", { class: "prints" }, html("h3", {}, "What it printed, by round"),
+    return html("section", { class: "prints" }, html("h3", {}, "What it printed, by round"), cutNotice(seat),
       parts.length ? html("div", { class: "card scroll", role: "region", "aria-label": "Prints", tabindex: 0 }, html("table", {}, body))
         : html("p", { class: "muted" }, "It printed nothing."));
   };
@@ -52,7 +53,7 @@
     const title = seat.forfeit ? `Your bot forfeits ${seat.forfeit.when}` : verdict(match, own);
     const unlogged = { ...match, seats: match.seats.map((each) => ({ ...each, log: "", link: null })) };
     let goToRound = () => {};
-    const printed = prints(seat.log, (round) => goToRound(round));
+    const printed = prints(seat, (round) => goToRound(round));
     panel.replaceChildren(html("h2", {}, title), seat.forfeit ? mistake(tried, seat, goTo) : summary(unlogged));
     if (match.play && match.rounds > 0) goToRound = botbout.addPlayer(panel, unlogged, [printed]);
     else panel.append(printed);
