@@ -121,3 +121,23 @@ def test_code_is_shown_with_its_syntax_its_fault_and_its_changes(page):
     a_block_is_indented_as_the_rest_of_the_text_is(page)
     a_fault_is_marked_on_its_line_and_in_the_gutter_until_the_text_changes(page)
     changes_are_shown_and_cannot_be_typed_in(page)
+
+
+@pytest.mark.slow
+def test_code_is_typed_on_a_phone(site, browser):
+    # On Android, CodeMirror takes its input in another way.
+    android = "Mozilla/5.0 (Linux; Android 14) Chrome/140.0.0.0 Mobile Safari/537.36"
+    phone = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
+    ada = site.invite(site.contest(), "Ada")
+    with browser.new_context(user_agent=android, **phone) as context:
+        open_as(site, page := context.new_page(), ada.token, f"/entrants/{ada.id}/editor")
+        expect(code(page)).to_be_editable()
+        page.locator(".code").tap()
+        page.keyboard.press("Control+a")
+        page.keyboard.type("f(a")
+        expect_code(page, "f(a)")
+        page.get_by_role("button", name="Indent").tap()
+        page.keyboard.type("b")
+        expect_code(page, "    f(ab)")
+        expect(page.locator("#saved")).to_have_text("Saved")
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
