@@ -6,6 +6,7 @@ from importlib import import_module
 
 USUAL = (
     "long_match",
+    "program_game",
     "short_matches",
     "ladder",
     "season",

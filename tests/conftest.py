@@ -69,6 +69,8 @@ _QUICK = (
     "cluster/test_fit",
     "games/",
     "pairing/",
+    "program_games/test_manifest",
+    "program_games/test_positions",
     "protocol/",
     "ranking/",
     "referee/test_clock",

@@ -6,6 +6,7 @@ The names here, `botbout.games` and `botbout.games.highest_card` are public. The
 from typing import TYPE_CHECKING
 
 from botbout.errors import BotboutError, GameError, HostError, InputError
+from botbout.games.programs import hosting as _hosting
 from botbout.model.summaries import (
     Comparison,
     Fault,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
         play_match,
         run_tournament,
     )
+    from botbout.model.records import GameRef
 
 __all__ = [
     "BotboutError",
@@ -60,3 +62,16 @@ def __getattr__(name: str) -> object:
     from botbout import api
 
     return getattr(api, name)
+
+
+def _open_dialogue(game: "GameRef", hosting: _hosting.Hosting) -> _hosting.Dialogue:
+    """Games import no process code. It is handed to them here, where every use of them begins."""
+    from botbout.support.systems import refuse_windows
+
+    refuse_windows()
+    from botbout.runners.game_host import open_dialogue
+
+    return open_dialogue(game, hosting)
+
+
+_hosting.set_host(_open_dialogue)

@@ -1,28 +1,24 @@
 """The Python API, for notebooks and scripts. Import its names from `botbout`."""
 
 import os
-import threading
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
-
-import trio
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from botbout.admission.settings import read_settings
-from botbout.errors import InputError, main_cause
+from botbout.errors import InputError
 from botbout.games import registry
 from botbout.games.api import AnyGame, State
 from botbout.games.checked_play import CheckedState, with_checked_states
 from botbout.model.records import Level
 from botbout.model.summaries import Comparison, Match, Replay, Tournament
 from botbout.support.systems import refuse_windows, require_system_for
+from botbout.support.threads import run_in_own_thread
 
 if TYPE_CHECKING:
     from botbout.tournament.stored_match import OpenedMatch
 
-_Result = TypeVar("_Result")
 _PathLike = str | os.PathLike[str]
 
 
@@ -74,7 +70,7 @@ def play_match(bots: Sequence[_PathLike], **options: Unpack[_MatchOptions]) -> M
         raise InputError("play_match takes a list of bots, one for each seat.")
     paths = _paths(bots)
     settings = read_settings(_plain(options))
-    return _run(lambda: play_single_match(paths, settings, stored="out" in options))[0]
+    return run_in_own_thread(lambda: play_single_match(paths, settings, stored="out" in options))[0]
 
 
 def compare_bots(
@@ -91,7 +87,7 @@ def compare_bots(
     from botbout.commands import compare
 
     new, old, *field = _paths([new, old, *([] if against is None else [against])])
-    return _run(
+    return run_in_own_thread(
         partial(
             compare.compare_bots,
             new,
@@ -128,7 +124,7 @@ def run_tournament(
             publish(results, Path(settings.out), logs=settings.logs, game=game)
             return results.summary(whole=True)
 
-    return _run(play)
+    return run_in_own_thread(play)
 
 
 def load_results(
@@ -212,30 +208,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(each) for each in value]
     return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-
-def _run(job: Callable[[], Awaitable[_Result]]) -> _Result:
-    """Runs trio in a thread of its own, so that the caller's may have an event loop running."""
-    interrupted = threading.Event()
-
-    async def cancel_when_interrupted(scope: trio.CancelScope) -> None:
-        await trio.to_thread.run_sync(interrupted.wait, abandon_on_cancel=True)
-        scope.cancel()
-
-    async def supervised() -> _Result:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(cancel_when_interrupted, nursery.cancel_scope)
-            result = await job()
-            nursery.cancel_scope.cancel()
-            return result
-        raise KeyboardInterrupt
-
-    with ThreadPoolExecutor(1) as pool:
-        future = pool.submit(trio.run, supervised)
-        try:
-            wait([future])
-        finally:
-            interrupted.set()
-    if error := future.exception():
-        raise main_cause(error)
-    return future.result()

@@ -55,6 +55,13 @@ def test_what_a_worker_lacks_is_named(change, words):
     assert words in lack
 
 
+def test_a_game_that_is_a_program_needs_trust_only_on_a_worker_with_no_sandbox():
+    game = NamedGame("heaps", 1, "its hash", is_stored=True, is_program=True)
+    needs = replace(NEEDS, game=game, sandbox="none")
+    assert shortfalls(OFFER, needs) == []
+    assert "--trust-game" in shortfalls(replace(OFFER, sandbox="none"), needs)[0]
+
+
 def test_a_match_needs_what_each_of_its_bots_does(tmp_path):
     base = replace(NEEDS, chosen_runtimes=frozenset({"python", "java"}))
     paths = python_bot(tmp_path / "a.py"), write(tmp_path / "b.sh", "#!/bin/sh\nexec node -e 1\n")

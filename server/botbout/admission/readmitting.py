@@ -11,6 +11,7 @@ from botbout.errors import InputError
 from botbout.model.environments import Environment, changes_between
 from botbout.model.plan import Plan
 from botbout.runners import Admitter
+from botbout.runners.game_programs import admit_game
 from botbout.store import Store, StoredMatch, StoredTournament
 from botbout.support.notices import notify
 from botbout.support.text import counted, listed, listed_few, one_line
@@ -37,6 +38,7 @@ async def readmitted(
         place
         for place, each in enumerate(plan.bots)
         if terms.environment_of(each.bot) != plan.terms.environment_of(each.bot)
+        or terms.game_environment != plan.terms.game_environment
     }
     if not changed:
         return tournament
@@ -85,6 +87,8 @@ def _refuse_unclear_bots(store: Store, tournament: StoredTournament) -> None:
 async def _environments(store: Store, plan: Plan, admitter: Admitter) -> dict[str, Environment]:
     """By digest. A bot that can't be built here is left out: its matches fail, and say why."""
     found: dict[str, Environment] = {}
+    if of_game := await admit_game(admitter, plan.terms):
+        found[plan.terms.game_digest] = of_game
     waiting = (each.bot for each in plan.bots)
 
     async def admit_some() -> None:

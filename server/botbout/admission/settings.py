@@ -14,7 +14,9 @@ from botbout.errors import BotboutError, InputError
 from botbout.games import openspiel
 from botbout.games.api import AnyGame
 from botbout.games.blame import blaming
+from botbout.games.loading.copies import is_program
 from botbout.games.loading.outside_files import refusing_outside_files
+from botbout.games.programs.hosting import choose_hosting
 from botbout.games.registry import (
     DEFAULT_GAME,
     find_game,
@@ -99,7 +101,9 @@ def agree_terms(
     settings: Settings, found: GameRef | None = None, *, is_one_match: bool = False
 ) -> Terms:
     """`found` is the game, if it is not to be read from `settings.game` as that is now."""
-    found = found or find_game(settings.game)
+    if found is None:
+        found = find_game(settings.game)
+        choose_hosting(settings.sandbox, settings.runtimes, found)
     game = load_game(found)
     openspiel.check_fair(found.place)
     seed = new_seed() if settings.seed is None else one_line(str(settings.seed))
@@ -112,7 +116,7 @@ def agree_terms(
         rules = read_rules(game, settings.rules)
         with blaming(game.name):
             seats = game.seats(rules)
-        if found.digest:  # to see which files it reads
+        if found.digest and not is_program(found):  # to see which files it reads
             from botbout.games.conformance import play_at_random
 
             with suppress(BotboutError):  # a real match will report it

@@ -64,9 +64,11 @@ def serve(
     from botbout.admission.settings import read_settings
     from botbout.contest import organiser
     from botbout.contest.options import Options
+    from botbout.games.programs.hosting import choose_hosting
 
     settings = read_settings(given_settings(None, runtime=runtime, jobs=jobs))
     games = _games(game or [])
+    choose_hosting(sandbox, settings.runtimes, *games.values())
     options = Options(
         data=str(data),
         database=database_url(database),

@@ -17,6 +17,7 @@ from botbout.model.problems import Problem
 from botbout.model.records import BotRef
 from botbout.model.terms import Terms
 from botbout.runners import Admitter
+from botbout.runners.game_programs import admit_game
 from botbout.support.files import as_stored
 from botbout.support.notices import notify
 from botbout.support.text import one_line
@@ -29,6 +30,7 @@ class Admitted(NamedTuple):
     source: Located
     warnings: Sequence[str | Problem] = ()
     environment: Environment = Environment()
+    game_environment: Environment | None = None  # of a game that is a program
 
     def planned(self) -> PlannedBot:
         return PlannedBot(self.bot, as_stored(self.source.path.absolute()))
@@ -49,6 +51,7 @@ async def admit(
     keep: Callable[[Bundle], None] | None = None,
 ) -> tuple[list[Admitted], list[Refused]]:
     """Packs and builds the bots, several at a time, and gives each a name of its own."""
+    of_game = await admit_game(admitter, terms)
     names, digests = [source.name for source in sources], [""] * len(sources)
     answers: dict[int, Admission | BotError] = {}
     waiting = iter(enumerate(sources))
@@ -87,7 +90,8 @@ async def admit(
             refused.append(Refused(bot, sources[position], answer))
         else:
             bot = replace(bot, entry_point=answer.entry_point)
-            admitted.append(Admitted(bot, sources[position], answer.warnings, answer.environment))
+            source = sources[position]
+            admitted.append(Admitted(bot, source, answer.warnings, answer.environment, of_game))
     return admitted, refused
 
 
@@ -104,7 +108,10 @@ async def admit_all(
 
 
 def with_environments(terms: Terms, bots: Sequence[Admitted]) -> Terms:
-    return terms.with_environments({each.bot.digest: each.environment for each in bots})
+    found = {each.bot.digest: each.environment for each in bots}
+    if bots and (of_game := bots[0].game_environment):
+        found[terms.game_digest] = of_game
+    return terms.with_environments(found)
 
 
 def named_apart(bots: Sequence[Admitted], taken: Sequence[str] = ()) -> list[Admitted]:

@@ -9,7 +9,7 @@ from functools import cache
 from msgspec.structs import asdict, replace
 
 from botbout.bots.identity import identity_of
-from botbout.games.loading.copies import files_of
+from botbout.games.loading.copies import files_of, is_program
 from botbout.games.loading.packing import changed_files, unzipped
 from botbout.model.environments import EnvironmentName, changes_between, differing_parts
 from botbout.model.plan import Plan, PlannedBot, Update
@@ -98,6 +98,10 @@ def _change_in_terms(now: Terms, then: Terms, store: Store) -> str | None:
         if then.game_ref.has_files and not then.game_digest:
             return "an older botbout played it, and kept no copy of the game"
         return "the installed game has changed"
+    if is_program(now.game_ref):
+        changes = changes_between(now.installations, then.installations)
+        if reason := _why_again(now.game_environment, then.game_environment, changes):
+            return f"the game is a program, and {reason}"
     if (had := _kind_of_openings(then)) != (has := _kind_of_openings(now)):
         return f"it had {had}, and this has {has}"
     for word, new, old in (

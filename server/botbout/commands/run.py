@@ -19,6 +19,7 @@ from botbout.commands.resuming import check_resumable, hold_unfinished, is_super
 from botbout.commands.reusing import as_update, latest_tournament
 from botbout.commands.watching import is_played_already, without_broken
 from botbout.errors import InputError
+from botbout.games.programs.hosting import choose_hosting
 from botbout.games.registry import load_game
 from botbout.model.plan import Plan
 from botbout.model.terms import Terms
@@ -102,13 +103,15 @@ class _Run:
 
     async def resume(self, given: Mapping[str, Any]) -> Progress:
         settings, store = self._settings, self._store
+        choose_hosting(settings.sandbox, settings.runtimes)
         choice = GameChoice(trusted=settings.trust_game)
         if (tournament := hold_unfinished(store, choice, self._held)) is None:
             return self._nothing_to_resume(given)
         plan = tournament.plan
         if not settings.cluster:
             require_system_for(settings.sandbox or plan.sandbox)
-        check_resumable(store, plan, given, choice)
+        is_unconfined = (settings.sandbox or plan.sandbox) == "none"
+        check_resumable(store, plan, given, choice._replace(is_unconfined=is_unconfined))
         paths = [Path(as_utf8(bot.path)) for bot in plan.bots if bot.path]
         paths += {path.parent for path in paths if plan.students and not path.exists()}
         hosts = await self._hosts(plan, paths, tournament)

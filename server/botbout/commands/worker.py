@@ -118,8 +118,9 @@ class _Performer:
         if isinstance(task, Build):
             return await self._build(task, needs.game.name)
         game = task.spec.game
+        own = next((own for named, own in self._games.items() if needs.game.is_met_by(named)), None)
         if not (self._trusts_games and game.digest):
-            game = next(own for named, own in self._games.items() if needs.game.is_met_by(named))
+            game = own or await self._machine.sandboxed_game(game)
         result = await self._runner.try_once(replace(task.spec, game=game))
         return TaskResult(PackedResult.of(result))
 

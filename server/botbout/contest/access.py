@@ -8,6 +8,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from botbout.contest.engine.supervisor import Supervisor
+from botbout.contest.game_turns import GameTurns
 from botbout.contest.ladder_table import LadderTable
 from botbout.contest.live_standings import LiveStandings
 from botbout.contest.memo import Memo
@@ -43,6 +44,7 @@ class Site:
     kits: Memo[bytes] = field(default_factory=Memo)
     earlier_ranks: Memo[dict[int, int]] = field(default_factory=Memo)  # by contest
     game_changes: Memo[str] = field(default_factory=Memo)
+    game_turns: GameTurns = field(default_factory=GameTurns)
 
     def identify(self, token: str, *, session: bool) -> Holder | None:
         with self.database.reading() as connection:

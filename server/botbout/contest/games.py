@@ -84,7 +84,8 @@ def guide(visit: Visit, contest: int) -> Guide:
     if (game := stored(visit, terms)) is None:
         return Guide()
     found = Guide(description_of(game, terms.rules), rules=rules_of(game))
-    with suppress(BotboutError):  # the rules can be read even so
+    # The rules can be read even if the game fails.
+    with suppress(BotboutError), visit.site.game_turns.turn_at(game):
         example = example_turn(game, read_rules(game, terms.rules))
         has_kit = terms.game_name in visit.site.options.kits
         starters_play = example.legal is not None or game in BUILT_IN.values()
@@ -110,24 +111,26 @@ def starter_file(
 ) -> tuple[str, str]:
     game = of_contest(visit, contest)
     rules = read_rules(game, _public_terms(visit, contest).rules)
-    return starter("my_bot", language, game, rules, bare=bare)
+    with visit.site.game_turns.turn_at(game):
+        return starter("my_bot", language, game, rules, bare=bare)
 
 
 def kit(visit: Visit, contest: int) -> tuple[str, bytes]:
     site, terms = visit.site, _public_terms(visit, contest)
     if (extras := site.options.kits.get(terms.game_name)) is None:
         raise NotFound("This contest has no kit. Its starters are on the rules page.")
-    of_contest(visit, contest)
+    game = of_contest(visit, contest)
     is_unstored = terms.game_ref.has_files and not terms.game_digest
     if is_unstored or is_withdrawn(terms.game_ref, site.options.games[terms.game_name]):
         raise Conflict("The kit can't be made until the organiser starts a new edition.")
     starters = languages(visit)
     try:
-        data = site.kits.get(
-            (contest, terms.game_ref, repr(terms.rules)),
-            starters,
-            lambda: make_kit(terms, extras, starters),
-        )
+        with site.game_turns.turn_at(game):
+            data = site.kits.get(
+                (contest, terms.game_ref, repr(terms.rules)),
+                starters,
+                lambda: make_kit(terms, extras, starters),
+            )
     except OSError as error:
         raise HostError(f"The kit can't be made: {error}") from error
     return f"{terms.game_name.replace(':', '-')}-kit.zip", data

@@ -6,6 +6,7 @@ import shlex
 import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -17,9 +18,11 @@ from botbout.contest.wheel import own_wheel
 from botbout.errors import BotboutError, InputError
 from botbout.games import openspiel
 from botbout.games.conformance import play_at_random
-from botbout.games.loading.copies import files_of
+from botbout.games.loading.copies import files_of, is_program
 from botbout.games.loading.outside_files import refusing_outside_files
 from botbout.games.loading.packing import MAIN, is_private, own_files, zipped
+from botbout.games.loading.trust import remember, was_run
+from botbout.games.programs.state import NoLegalMoves
 from botbout.games.registry import (
     BUILT_IN,
     description_of,
@@ -62,7 +65,9 @@ def try_kit(found: GameRef, extras: Sequence[str]) -> None:
         zipfile.ZipFile(io.BytesIO(make_kit(terms, extras, []))).extractall(folder)
         try:
             unpacked = find_game(os.path.join(folder, _place(found))) if found.digest else found
-            with refusing_outside_files(unpacked):
+            if was_run(found):  # it has only fewer files
+                remember(unpacked)
+            with refusing_outside_files(unpacked), suppress(NoLegalMoves):
                 play_at_random(load_game(unpacked), rules)
         except BotboutError as error:
             raise InputError(
@@ -151,6 +156,7 @@ def _readme(terms: Terms, own: dict[str, bytes]) -> str:
         install += ["-r", requirements]
     is_installed = not (own or is_openspiel or terms.game in BUILT_IN)
     package = "The game is a package of its own. Get it from the organiser, and install it too.\n"
+    program = "The game is a program, so you also need its interpreter or compiler.\n"
     return f"""# {title_of(game.name, game)}
 
 {description_of(game, terms.rules)}
@@ -165,7 +171,8 @@ python3 -m venv .venv
 pip install {shlex.join(install)}
 ```
 
-{package * is_installed}`botbout doctor` says whether the sandbox works, and what to install if not.
+{package * is_installed}{program * is_program(found)}\
+`botbout doctor` says whether the sandbox works, and what to install if not.
 
 ## Try a bot
 

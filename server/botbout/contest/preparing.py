@@ -8,6 +8,9 @@ from botbout.contest.kits import is_withdrawn, try_kit, what_is_published
 from botbout.contest.older_games import store_older_games
 from botbout.contest.options import Options
 from botbout.errors import HostError
+from botbout.games.loading.copies import is_program
+from botbout.games.registry import load_game
+from botbout.games.replays import start_trial
 from botbout.store import Store, contests
 from botbout.support.notices import notify
 from botbout.support.text import one_line
@@ -26,6 +29,8 @@ def check_kits(options: Options) -> None:
 def prepare(site: Site) -> None:
     """Stores an older site's games, and says which contests play another than the one on offer."""
     store, options = Store(site.database), site.options
+    for offered in filter(is_program, options.games.values()):
+        start_trial(load_game(offered), {})  # so that no visitor waits for its build
     store_older_games(store, options)
     for notice in editions.notices(site):
         notify(notice)

@@ -4,6 +4,7 @@ import math
 import os
 import random
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from itertools import combinations
 from typing import Any
 
@@ -18,6 +19,8 @@ from botbout.games.loading.outside_files import refusing_outside_files
 from botbout.games.loading.plugins import as_game
 from botbout.games.pictures import AnyPicture
 from botbout.games.players import InProcessPlayer, Offence
+from botbout.games.programs.game import ProgramGame
+from botbout.games.programs.state import NoLegalMoves
 from botbout.games.registry import find_game, load_game, read_rules
 from botbout.games.replays import Replayer, start_match
 from botbout.games.round_loop import Finished, play_in_process
@@ -26,6 +29,8 @@ from botbout.model.records import GameRef
 _MOVES_TO_TRY = 10  # for each seat in each round, of the legal ones and of those played earlier
 _DARING = 0.2
 _ODD_MOVES = (-1, 10**9, "", "?")
+# No type need stand between a bot and a program, and a move that crashed it would void the match.
+_ODD_JSON: tuple[Any, ...] = (*_ODD_MOVES, 0.5, True, '"}\\é', [], [None], {}, {"?": 1})
 
 
 class _BrokenPromise(GameError):
@@ -69,7 +74,7 @@ def _check_loaded(loaded: AnyGame, rules: Mapping[str, Any], matches: int) -> An
         except _BrokenPromise as broken:
             raise GameError(f"The game {loaded.name} fails in match {number}: {broken}") from None
     played_out = [each.outcome for each in finished if not each.replay.forfeits]
-    if loaded.order == "score":
+    if loaded.order == "score" and played_out:
         _check_forfeits_cost_most(loaded, finished, played_out)
     # Ranks need not follow the scores. But if they always run against them, it is a slip.
     if _lower_was_ahead(played_out) == {not loaded.lower_wins}:
@@ -98,6 +103,20 @@ def play_at_random(
     return state, played
 
 
+def lists_moves(game: AnyGame, rules: Mapping[str, Any]) -> bool:
+    with suppress(NoLegalMoves):
+        play_at_random(game, rules, 1)
+        return True
+    return False
+
+
+def _fits(move: object, move_type: Any) -> bool:
+    with suppress(msgspec.ValidationError):
+        msgspec.convert(move, move_type)
+        return True
+    return False
+
+
 def _require(promise: object, complaint: str) -> None:
     if not promise:
         raise _BrokenPromise(complaint)
@@ -111,13 +130,19 @@ def _check_match(state: "_WatchedState", *, with_forfeits: bool) -> Finished:
     finished = play_in_process(game, state.rules, state.seed, state, players)
     outcome, replay, _ = finished
     try:
-        replayed = Replayer(game, replay).outcome()
+        replayed, replayer = Replayer(game, replay).outcome(), Replayer(game, replay)
+        seen = [state.observe(replayer.state)]
+        seen += [state.observe(replayer.state) for _ in replayer.steps()]
     except GameError as error:
         raise _BrokenPromise(f"its replay does not play. {error}") from None
     _require(
         (list(replayed.scores), list(replayed.ranks))
         == (list(outcome.scores), list(outcome.ranks)),
         "its replay ends with another outcome. Let only apply and forfeit change the state.",
+    )
+    _require(
+        seen == state.seen,
+        "its replay has other views or scores. Let start begin afresh, whatever came before it.",
     )
     return finished
 
@@ -161,22 +186,31 @@ class _WatchedState(State[Any]):
         self.state = start_match(game, rules, seed)
         self.twin = start_match(game, rules, seed)
         self.decoder = msgspec.json.Decoder(game.move_type)
-        self.odd_moves = [each for each in _ODD_MOVES if type(each) is game.move_type]
+        self.is_program = isinstance(game, ProgramGame)
+        self.odd_moves = [
+            each
+            for each in (_ODD_JSON if self.is_program else _ODD_MOVES)
+            if type(each) is game.move_type or (self.is_program and _fits(each, game.move_type))
+        ]
         self.also_accepted: list[Any] = []  # by `check`, in the last call of `legal_moves`
         self.played: list[list[Any]] = []
         self.forfeited: set[int] = set()
         self._compare()
+        self.seen = [self.observe(self.state)]  # at the start, and after each round
 
     def view(self, seat: int) -> Struct | str:
         return self.state.view(seat)
 
     def legal_moves(self, seat: int) -> Sequence[Any]:
         """Some of them, in a random order, once `check` has accepted each."""
-        legal = self.state.legal_moves(seat)
-        _require(len(legal), f"seat {seat} is to move, but legal_moves gives it no move.")
+        try:
+            legal = self.state.legal_moves(seat)
+            _require(len(legal), f"seat {seat} is to move, but legal_moves gives it no move.")
+        except NoLegalMoves:
+            legal = []
         sample = self.chance.sample(legal, min(len(legal), _MOVES_TO_TRY))
         earlier = self.chance.choice(self.played) if self.played else []
-        before, attributes = self._observe(self.state), repr(vars(self.state))
+        before, attributes = self.observe(self.state), repr(vars(self.state))
         for move in self._decode(sample):
             if violation := self.state.check(seat, move):
                 raise _BrokenPromise(
@@ -191,7 +225,7 @@ class _WatchedState(State[Any]):
                 f"check gives {answer!r} for {move!r}. Return None, or a Violation.",
             )
         _require(
-            attributes == repr(vars(self.state)) and before == self._observe(self.state),
+            attributes == repr(vars(self.state)) and before == self.observe(self.state),
             "check changed the state. Leave every change to apply.",
         )
         return self._decode(sample)
@@ -204,6 +238,7 @@ class _WatchedState(State[Any]):
         self.state.apply(moves)
         self.twin.apply(self._decode(self.played[-1]))
         self._compare()
+        self.seen.append(self.observe(self.state))
 
     def forfeit(self, seats: Collection[int]) -> None:
         self.forfeited.update(seats)
@@ -236,9 +271,11 @@ class _WatchedState(State[Any]):
         )
         self._check_outcome(self.state.outcome())
         _require(
-            self._observe(self.state) == self._observe(self.twin),
+            self.observe(self.state) == self.observe(self.twin),
             "the same seed and moves gave two different matches. "
-            "Take all chance from the seed, and let matches share nothing that changes.",
+            "Take all chance from the seed, and let matches share nothing that changes."
+            + " Let start reset everything, and check change nothing."
+            * self.is_program,
         )
         self._check_picture()
         _require(
@@ -262,10 +299,10 @@ class _WatchedState(State[Any]):
         if picture is not None and not self.played:
             drawings_of(self.game)
 
-    def _observe(self, state: State[Any]) -> tuple[object, ...]:
+    def observe(self, state: State[Any]) -> tuple[object, ...]:
         views = [state.view(seat) for seat in state.to_move]
         try:
-            return state.to_move, msgspec.json.encode(views), state.outcome()
+            return state.to_move, *map(msgspec.json.encode, (views, state.outcome()))
         except TypeError as error:
             raise _BrokenPromise(f"a view does not encode as JSON: {error}.") from None
 
@@ -293,7 +330,10 @@ class _RandomPlayer(InProcessPlayer):
 
     def choose(self, round_number: int) -> Any:
         with blaming(self._state.game.name):
-            move = self._state.legal_moves(self._seat)[0]
+            legal = self._state.legal_moves(self._seat)
+        if not legal:  # a program need not list any
+            raise self._giving_up
+        move = legal[0]
         # What `check` lets through, `apply` must cope with.
         if self._odds and self._state.also_accepted and self._state.chance.random() < _DARING:
             move = self._state.chance.choice(self._state.also_accepted)

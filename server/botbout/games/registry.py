@@ -57,7 +57,7 @@ def names_a_place(given: str, folder: Path = Path()) -> bool:
     """Whether it is a path, from `folder`. A game's name beats a folder that is called the same."""
     if given.lower() in BUILT_IN or given.lower().startswith(openspiel.PREFIX):
         return False
-    if given.lower().endswith(".py") or os.path.basename(given) != given:
+    if given.lower().endswith((".py", ".toml")) or os.path.basename(given) != given:
         return True
     from botbout.games.loading.plugins import installed_names
 
@@ -87,8 +87,12 @@ def source_of(game: GameRef) -> str:
 
 
 def _load_plugin(game: GameRef) -> AnyGame:
-    from botbout.games.loading import plugins, trust
+    from botbout.games.loading import copies, plugins, trust
 
+    if copies.is_program(game):
+        from botbout.games.programs.game import ProgramGame
+
+        return ProgramGame(game)
     if game.digest:
         trust.remember(game)
         return plugins.load_copy(game)

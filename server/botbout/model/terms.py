@@ -44,7 +44,7 @@ class Terms(Struct, frozen=True):
     # The rules that were given, and not left to their defaults. None in an older store.
     chosen_rules: list[str] | None = None
     installations: dict[str, Installation] = {}  # of the runtimes that the admitted bots use
-    environments: dict[str, tuple[str, ...]] = {}  # the known ones' names, by a bot's digest
+    environments: dict[str, tuple[str, ...]] = {}  # the known ones' names, by digest
     starters: list[str] = []  # the paths of code that was handed out, which is nobody's own
     openings: Openings = 0
     by_score: bool = False  # the game is played for the size of the score, as poker is
@@ -104,8 +104,13 @@ class Terms(Struct, frozen=True):
     def environment_of(self, bot: BotRef) -> EnvironmentName:
         return self.environments.get(bot.digest)
 
+    @property
+    def game_environment(self) -> EnvironmentName:
+        """For a game that is a program."""
+        return self.environments.get(self.game_digest) if self.game_digest else None
+
     def with_environments(self, found: Mapping[str, Environment]) -> Self:
-        """Terms under which every match meets these environments, given by the bots' digests."""
+        """Terms under which every match meets these environments, given by digest."""
         used = {each.runtime: each for one in found.values() for each in one.installations}
         names = {digest: each.name for digest, each in found.items() if each.name is not None}
         return replace(

@@ -53,6 +53,7 @@ class Seat:
         self._note_taker = NoteTaker(limits, always_by_round=spec.logging.always_by_round)
         self._follows_log, self._is_logged_exactly = True, spec.logging.always_by_round
         self._table, self.wire, self._reply_starts = table, wire, wire.reply_starts
+        self.pause_game: Callable[[], None] = lambda: None  # for a game that is a program
         self.fault: Fault | None = None
         self.startup_ns = 0
         self.unasked: tuple[str, str] | None = None
@@ -177,6 +178,12 @@ class Seat:
         log = self.box.drained_log()
         return log.text(), self._note_taker.notes(self._round, log)
 
+    def pause(self) -> None:
+        """Until its next question, while another program has the core."""
+        if self._paused is None and not self._starting:
+            self.box.pause()
+            self._paused = _own_reading(monotonic_ns())
+
     def stop(self) -> None:
         self.box.stop()
 
@@ -234,9 +241,9 @@ class Seat:
     async def _follow(self) -> bytes:
         """Waits for a late reply, with the other bots paused and the clock read at every tick."""
         for other in self._table:
-            if other is not self and other._paused is None and not other._starting:
-                other.box.pause()
-                other._paused = _own_reading(monotonic_ns())
+            if other is not self:
+                other.pause()
+        self.pause_game()
         clock = self.clock
         clock.begin(self._asked_at)
         while True:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from botbout.errors import BotboutError
 from botbout.games.api import AnyGame
+from botbout.games.programs.state import ProgramError
 from botbout.model.notes import bytes_left_out
 from botbout.model.records import Limits, MatchRecord, Replay, Score
 from botbout.report.forfeits import Explanation, explain_forfeit
@@ -60,6 +61,8 @@ def match_data(
         secret = not finished and any(replay.rules.get(k) is not None for k in game.private_rules)
         try:
             play = play_of(game, replay, [seat.score for seat in record.seats], secret=secret)
+        except ProgramError as error:  # the rest may tell of the game's private files
+            problem = f"{one_line(error.summary)} botbout replay says why."
         except BotboutError as error:
             if not secret and all(seat in evidence for seat in range(len(record.seats))):
                 problem = one_line(str(error))

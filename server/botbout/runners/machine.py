@@ -12,14 +12,17 @@ import trio
 from botbout.bots import BotError, Builder, Bundle, MissingRuntime
 from botbout.bots.building.build import empty_build_cache
 from botbout.errors import HostError
-from botbout.games.loading.copies import add_stored_copy, has_copy
+from botbout.games.loading.copies import add_stored_copy, has_copy, is_program
+from botbout.games.loading.packing import MANIFEST, unzipped
+from botbout.games.programs.hosting import choose_hosting
 from botbout.games.registry import load_game
 from botbout.model.environments import Admission, EntryPoint, EnvironmentName, differing_parts
 from botbout.model.records import BotRef, GameRef, Level, MatchResult, MatchSpec, Program
 from botbout.model.terms import Terms
 from botbout.referee import play
+from botbout.referee.game_pool import end_game_processes
 from botbout.referee.trace import trace_to
-from botbout.runners import with_tries
+from botbout.runners import game_host, with_tries
 from botbout.sandbox import Sandbox, open_sandbox
 from botbout.sandbox.claims import usable_cores
 from botbout.support.notices import notify
@@ -41,6 +44,7 @@ class Machine:
         self.admits_at_once = usable_cores()
         self._fetch = fetch
         self._programs: dict[tuple[str, str, int, EntryPoint | None], Program] = {}
+        self._game_programs: dict[str, Program] = {}  # by the game's digest
 
     async def build(self, bundle: Bundle, game_name: str, memory_mb: int) -> Admission:
         """Raises BotError if the bot is to be rejected."""
@@ -71,6 +75,17 @@ class Machine:
         """Fetches a stored game that is not here yet. The caller must know that it may run."""
         if game.digest and not has_copy(game) and self._fetch:
             await trio.to_thread.run_sync(add_stored_copy, game, await self._fetch(game.digest))
+
+    async def sandboxed_game(self, game: GameRef) -> GameRef:
+        """Fetches a stored game that nobody here trusts. Raises HostError unless that is safe."""
+        assert self._fetch
+        if not has_copy(game):
+            data = await self._fetch(game.digest)
+            if MANIFEST in await trio.to_thread.run_sync(unzipped, data, game.digest):
+                await trio.to_thread.run_sync(add_stored_copy, game, data)
+        if not is_program(game) or self.sandbox.level == "none":
+            raise HostError("This game would run outside the sandbox, and needs --trust-game.")
+        return game
 
     def forget(self, digest: str) -> list[str]:
         """For a bot that nothing is using. Gives its folders, which can now be removed."""
@@ -106,13 +121,16 @@ class Machine:
         program = self._programs.get(key)
         if self._fetch and (program is None or await self.builder.is_outdated(program)):
             await self.build(await self.stored(bot), game_name, memory_mb)
-        here = self.builder.environment(self._programs[key]).name
+        self._check_environment(bot.name, self._programs[key], admitted_in)
+        return self._programs[key]
+
+    def _check_environment(self, name: str, program: Program, admitted_in: EnvironmentName) -> None:
+        here = self.builder.environment(program).name
         if admitted_in not in (None, here):
             raise HostError(
-                f"{bot.name} was admitted with another {listed(differing_parts(here, admitted_in))}"
-                " than this machine has now, and one table must not mix two environments."
+                f"{name} was admitted with another {listed(differing_parts(here, admitted_in))} "
+                "than this machine has now, and one table must not mix two environments."
             )
-        return self._programs[key]
 
     async def play(self, spec: MatchSpec) -> MatchResult:
         programs = await self.programs(spec)
@@ -129,8 +147,12 @@ async def open_machine(
     fetch: Fetch | None = None,
     trace: bool = False,
 ) -> AsyncIterator[Machine]:
-    async with open_sandbox(level, private) as sandbox:
+    choose_hosting(level, runtimes)
+    async with open_sandbox(level, [*private, *game_host.workspaces()]) as sandbox:
         builder = Builder(sandbox, runtimes)
         if sandbox.level == "none":
             notify("Warning: there is no sandbox. These bots can do whatever you can.")
-        yield Machine(sandbox, builder, fetch, trace)
+        try:
+            yield Machine(sandbox, builder, fetch, trace)
+        finally:
+            end_game_processes(sandbox.workspace)

@@ -84,19 +84,24 @@ async def open_sandbox(
 
     No bot will see the `private` paths.
     """
+    with ExitStack() as stack:
+        yield await enter_sandbox(stack, level, private)
+
+
+async def enter_sandbox(stack: ExitStack, level: Level | None, private: Sequence[Path]) -> Sandbox:
+    """As `open_sandbox`, for one that lasts until `stack` closes."""
     real = [Path(os.path.realpath(path)) for path in private]
     hidden = [path for path in real if not visible.is_installed(path)]
-    with ExitStack() as stack:
-        try:
-            workspace = stack.enter_context(open_workspace())
-        except OSError as error:
-            raise HostError(f"Can't make a temporary folder: {error}. Set TMPDIR.") from error
-        system = visible.system_paths([*hidden, workspace])
-        base = Sandbox("none", str(workspace), tuple(map(str, hidden)), tuple(system))
-        sandbox = await _strongest(base, [level] if level else LEVELS[:-1])
-        if sandbox.cgroups:
-            stack.callback(cgroups.sweep, sandbox.cgroups)  # in case a worker was killed
-        yield sandbox
+    try:
+        workspace = stack.enter_context(open_workspace())
+    except OSError as error:
+        raise HostError(f"Can't make a temporary folder: {error}. Set TMPDIR.") from error
+    system = visible.system_paths([*hidden, workspace])
+    base = Sandbox("none", str(workspace), tuple(map(str, hidden)), tuple(system))
+    sandbox = await _strongest(base, [level] if level else LEVELS[:-1])
+    if sandbox.cgroups:
+        stack.callback(cgroups.sweep, sandbox.cgroups)  # in case a worker was killed
+    return sandbox
 
 
 async def _strongest(base: Sandbox, levels: Sequence[Level]) -> Sandbox:

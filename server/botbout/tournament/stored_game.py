@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from botbout.errors import InputError
 from botbout.games.api import AnyGame
-from botbout.games.loading.copies import has_copy
-from botbout.games.loading.trust import was_run
+from botbout.games.loading.copies import has_copy, is_program
+from botbout.games.loading.packing import MANIFEST, unzipped
+from botbout.games.loading.trust import remember, was_run
 from botbout.games.registry import find_game, load_game
 from botbout.model.records import GameRef
 from botbout.model.terms import Terms
@@ -24,6 +25,7 @@ class GameChoice(NamedTuple):
 
     moved_to: str | None = None  # --game
     trusted: bool = False  # --trust-game
+    is_unconfined: bool = False  # its matches are to be played with no sandbox
 
 
 NOTHING_SAID = GameChoice()
@@ -35,19 +37,30 @@ def stored_game(store: Store, terms: Terms, choice: GameChoice = NOTHING_SAID) -
         return _without_copy(game, choice.moved_to)
     if choice.moved_to and find_game(choice.moved_to).digest != game.digest:
         notify("The files that --game gives did not play this tournament. Its stored copy is used.")
-    check_trusted(terms, choice)
+    check_trusted(store, terms, choice)
     store.unpack_game(game)
     return load_game(game)
 
 
-def check_trusted(terms: Terms, choice: GameChoice) -> None:
+def check_trusted(store: Store, terms: Terms, choice: GameChoice) -> None:
+    """A program needs no trust, as long as it has a sandbox."""
     game = terms.game_ref
-    if game.digest and not (choice.trusted or has_copy(game) or was_run(game)):
-        raise UntrustedGame(
-            f"These results hold a version of the game {one_line(terms.game_name)} that you have "
-            "not run. It is Python code, and would run outside the sandbox with your rights. If "
-            "you trust whoever made it, add --trust-game (in Python, trust_game=True)."
-        )
+    if not game.digest or was_run(game):
+        return None
+    if choice.trusted:
+        return remember(game)
+    if has_copy(game) and not is_program(game):  # this process has loaded it
+        return None
+    if not (is_program(game) or MANIFEST in unzipped(store.bundle(game.digest), game.digest)):
+        why = "that you have not run. It is Python code, and would run outside the sandbox"
+    elif choice.is_unconfined:
+        why = "that you have not run without a sandbox. With the level none, it would run"
+    else:
+        return None
+    raise UntrustedGame(
+        f"These results hold a version of the game {one_line(terms.game_name)} {why} with your "
+        "rights. If you trust whoever made it, add --trust-game (in Python, trust_game=True)."
+    )
 
 
 def _without_copy(game: GameRef, moved_to: str | None) -> AnyGame:

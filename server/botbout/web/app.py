@@ -1,8 +1,11 @@
 """Puts the API, the pages and their files together."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 
+from anyio import from_thread, to_thread
 from fastapi import FastAPI
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
@@ -64,6 +67,7 @@ ROUTERS = tuple(each.router for each in _EARLY + _LATE)
 
 def make_app(site: Site) -> FastAPI:
     broadcaster = Broadcaster(site)
+    site.game_turns.step_aside = _with_a_spare_thread
     app = FastAPI(
         lifespan=lambda _app: broadcaster.running(),
         title="botbout",
@@ -88,6 +92,20 @@ def make_app(site: Site) -> FastAPI:
     files.all_directories.append(report.STATIC)
     app.mount("/static", files)
     return app
+
+
+@contextmanager
+def _with_a_spare_thread() -> Iterator[None]:
+    """All routes share some forty threads, and a game's program may keep this one for seconds."""
+
+    def add(threads: int) -> None:
+        to_thread.current_default_thread_limiter().total_tokens += threads
+
+    from_thread.run_sync(add, 1)
+    try:
+        yield
+    finally:
+        from_thread.run_sync(add, -1)
 
 
 def get_health(visit: Visitor) -> dict[str, str]:

@@ -47,7 +47,7 @@ class LadderMatches:
         """Raises UntrustedGame unless every game that played these matches may run."""
         terms = self.edition.terms
         for digest in (terms.game_digest, *self._contest.older_games):
-            check_trusted(replace(terms, game_digest=digest), choice)
+            check_trusted(self._store, replace(terms, game_digest=digest), choice)
 
     def older_game(self, match: StoredMatch, replay: Replay) -> AnyGame | None:
         """The edit of the game that played it, if an older botbout kept several."""

@@ -11,6 +11,7 @@ from msgspec.structs import asdict, replace
 from botbout.contest import games, models
 from botbout.contest.access import Visit
 from botbout.contest.advice import hint_for_entrant
+from botbout.contest.game_turns import GameTurns
 from botbout.contest.games import GAME_IS_GONE
 from botbout.contest.older_games import edit_that_played
 from botbout.contest.options import LARGEST_ID
@@ -54,6 +55,7 @@ class Recording(NamedTuple):
     replay: Replay
     logs: list[str | None]
     logs_by_round: list[dict[int, str] | None]
+    game_turns: GameTurns
 
 
 def newest(
@@ -182,7 +184,8 @@ def recording_of(
         game = edit_that_played(Store(visit.database), contest, terms, stored, detail.replay)
     game = game or games.stored(visit, terms)
     censored = _censored(visit, stored, shown.seats)
-    return Recording(shown, terms.limits, game, censored, detail.replay, logs, by_round)
+    turns = visit.site.game_turns
+    return Recording(shown, terms.limits, game, censored, detail.replay, logs, by_round, turns)
 
 
 def of_try(
@@ -209,7 +212,8 @@ def latest_results(
 def replay(found: Recording) -> models.Replay:
     if found.game is None:
         raise Conflict(GAME_IS_GONE)
-    rounds = rounds_of(found.game, found.replay)
+    with found.game_turns.turn_at(found.game):
+        rounds = list(rounds_of(found.game, found.replay))
     history = [
         models.Round(
             round=each.round,

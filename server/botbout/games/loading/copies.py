@@ -9,7 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from botbout.errors import HostError
-from botbout.games.loading.packing import MAIN, GameFiles, digest_of, unzipped, zipped
+from botbout.games.loading.packing import MAIN, MANIFEST, GameFiles, digest_of, unzipped, zipped
 from botbout.model.records import GameRef
 from botbout.support.files import as_utf8
 from botbout.support.temporary import locked_folder
@@ -55,8 +55,17 @@ def share_copy(game: GameRef, home: Path) -> None:
     _homes[game.digest] = home
 
 
+def folder_of(game: GameRef) -> Path:
+    return home_of(game) / "files"
+
+
 def main_file_of(game: GameRef) -> Path:
-    return home_of(game) / "files" / MAIN
+    return folder_of(game) / MAIN
+
+
+def is_program(game: GameRef) -> bool:
+    """Then none of its code is imported, not even a game.py."""
+    return has_copy(game) and (folder_of(game) / MANIFEST).is_file()
 
 
 def archive_of(game: GameRef) -> bytes:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from botbout.errors import InputError
-from botbout.games.loading.copies import home_of, main_file_of
+from botbout.games.loading.copies import home_of, is_program, main_file_of
 from botbout.games.loading.lone_files import looks_beside_itself, modules_beside
 from botbout.games.loading.packing import MAIN
 from botbout.model.records import GameRef
@@ -44,7 +44,7 @@ def refusing_outside_files(game: GameRef) -> Iterator[None]:
 
     It may not extend `sys.path` either: all editions of the game would share what it finds there.
     """
-    if not game.digest:
+    if not game.digest or is_program(game):
         yield
         return
     _listen()

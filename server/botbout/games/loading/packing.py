@@ -8,13 +8,13 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from botbout.errors import HostError, InputError
 from botbout.support.clutter import TOOL_SIGNS, is_clutter
 from botbout.support.files import DATABASE_FILE, HASHES_FILE, name_as_text
 
-MAIN = "game.py"
+MAIN, MANIFEST = "game.py", "game.toml"
 MOST_MB, MOST_FILES = 200, 20_000
 
 _LEFT_OUT = re.compile(r"\..*|~\$.*|.*~|#.*#|.*\.(pyc|egg-info)|node_modules")
@@ -45,6 +45,8 @@ def is_private(name: str) -> bool:
 
 def read_game(place: Path) -> GameFiles:
     """The files of the game in this file or folder. Its size is checked before any is read."""
+    if place.name == MANIFEST:
+        raise InputError(f"A game with a {MANIFEST} is a folder. Give that: --game {place.parent}")
     try:
         paths = _listed(place) if place.is_dir() else {MAIN: place}
         if sum(path.stat().st_size for path in paths.values()) > MOST_MB * 2**20:
@@ -74,12 +76,26 @@ def unzipped(data: bytes, digest: str) -> GameFiles:
     """A stored game's files, if they are the very ones that `digest` names."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            files = {name: archive.read(name) for name in archive.namelist()}
-    except (zipfile.BadZipFile, zlib.error, EOFError):
+            listed = archive.infolist() if _is_ours(archive.infolist()) else []
+            files = {each.filename: archive.open(each).read(each.file_size) for each in listed}
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         files = {}
     if digest_of(files) != digest:
         raise HostError(f"The stored game {digest[:12]} is damaged: it does not match its hash.")
     return files
+
+
+def _is_ours(listed: list[zipfile.ZipInfo]) -> bool:
+    """Whether `zipped` could have made it. A stranger's game is unpacked without being trusted."""
+    paths = (PureWindowsPath(each.filename) for each in listed)  # it splits at both slashes
+    return (
+        len(listed) <= MOST_FILES
+        and sum(each.file_size for each in listed) <= MOST_MB * 2**20
+        and all(each.compress_type == zipfile.ZIP_DEFLATED for each in listed)
+        and not any(
+            path.root or (path.drive and os.name == "nt") or ".." in path.parts for path in paths
+        )
+    )
 
 
 def changed_files(now: GameFiles, then: GameFiles) -> list[str]:
@@ -88,8 +104,11 @@ def changed_files(now: GameFiles, then: GameFiles) -> list[str]:
 
 
 def _listed(folder: Path) -> dict[str, Path]:
-    if not (folder / MAIN).is_file():
-        raise InputError(f"The folder {folder} has no {MAIN}. Give the game's main file that name.")
+    if not ((folder / MAIN).is_file() or (folder / MANIFEST).is_file()):
+        raise InputError(
+            f"The folder {folder} has no {MAIN}. Give the game's main file that name, or write a "
+            f"{MANIFEST} if the game is a program."
+        )
     if (folder / DATABASE_FILE).exists():
         raise InputError(
             f"The game's folder {folder} is also a folder of results. Give the game one of its own."

@@ -1,20 +1,23 @@
-"""Remembers which games this user has run. A stored game is code that runs with their rights."""
+"""Remembers which games this user has let run outside the sandbox, and so with their rights."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from botbout.model.records import GameRef
 
+_unrecorded: set[str] = set()  # digests
+
 
 def remember(game: GameRef) -> None:
-    with suppress(OSError):  # the user is then asked for --trust-game
+    try:
         _mark(game).parent.mkdir(0o700, parents=True, exist_ok=True)
         _mark(game).touch()
+    except OSError:  # the next command will ask for --trust-game
+        _unrecorded.add(game.digest)
 
 
 def was_run(game: GameRef) -> bool:
-    return os.path.isfile(_mark(game))
+    return game.digest in _unrecorded or os.path.isfile(_mark(game))
 
 
 def _mark(game: GameRef) -> Path:

@@ -16,6 +16,7 @@ from botbout.runners.cluster.dispatcher import Dispatcher
 from botbout.runners.cluster.fit import DEFAULT_SANDBOX, needs_of_bot, needs_of_match
 from botbout.runners.cluster.messages import Build, NamedGame, Needs, Play
 from botbout.runners.cluster.queue import open_queue
+from botbout.runners.game_programs import program_bundle
 from botbout.store import Database, Store
 
 # Open calls of `play`. The least is enough for some hundreds of cores that join in mid-stage.
@@ -39,6 +40,7 @@ class ClusterRunner:
         self._needs: dict[_Key, Needs] = {}
         self._being_read: dict[_Key, trio.Event] = {}
         self._games: dict[GameRef, NamedGame] = {}
+        self._game_needs: dict[GameRef, Needs] = {}  # of those that are programs
         self._readers = trio.CapacityLimiter(2)
 
     @property
@@ -83,9 +85,10 @@ class ClusterRunner:
     async def play(self, spec: MatchSpec) -> MatchResult:
         """The bots must be in the store. It waits for as long as there is no fit worker."""
         try:
-            needs = needs_of_match([await self._needs_of(bot, spec.game) for bot in spec.bots])
+            each = [await self._needs_of(bot, spec.game) for bot in spec.bots]
         except BotError as error:  # it was admitted once, so the fault is this machine's
             raise HostError(f"A stored bot can't be read here: {error}") from error
+        needs = needs_of_match([*each, self._game_needs.get(spec.game, each[0])])
         game = spec.game._replace(place=os.path.basename(spec.game.place))
         answer = await self._dispatcher.submit(Play(replace(spec, game=game)), needs)
         if answer.packed is None:
@@ -112,6 +115,8 @@ class ClusterRunner:
             self._store.add_game(game)
             self._games[game] = NamedGame.of(game)
         base = Needs(game=self._games[game], sandbox=self.sandbox, chosen_runtimes=self._chosen)
+        if base.game.is_program and game not in self._game_needs:
+            self._game_needs[game] = needs_of_bot(program_bundle(game).data, base)
         return needs_of_bot(data or self._store.bundle(bot.digest), base, bot.entry_point)
 
 

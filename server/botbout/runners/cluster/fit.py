@@ -93,7 +93,8 @@ def shortfalls(offer: Offer, needs: Needs) -> list[str]:
         if own.get(wanted.runtime, wanted) != wanted
     )
     game = needs.game
-    if not (any(map(game.is_met_by, offer.games)) or (game.is_stored and offer.trusts_games)):
+    may_fetch = offer.trusts_games or (game.is_program and offer.sandbox != "none")
+    if not (any(map(game.is_met_by, offer.games)) or (game.is_stored and may_fetch)):
         lacking.append(
             f"--trust-game, or --game with the same files of {game.name}"
             if game.is_stored

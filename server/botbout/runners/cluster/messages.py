@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from botbout.games.loading.copies import is_program
 from botbout.games.registry import load_game, source_of
 from botbout.model.environments import Admission, Installation
 from botbout.model.problems import Problem
@@ -24,11 +25,13 @@ class NamedGame(NamedTuple):
     version: int
     source: str = ""  # the hash of its files, or what names an installed game's code and library
     is_stored: bool = False  # a worker can fetch it by that hash
+    is_program: bool = False  # it runs in the sandbox, and so needs no trust
 
     @classmethod
     def of(cls, game: GameRef) -> "NamedGame":
         loaded = load_game(game)
-        return cls(loaded.name, loaded.version, game.digest or source_of(game), bool(game.digest))
+        source = game.digest or source_of(game)
+        return cls(loaded.name, loaded.version, source, bool(game.digest), is_program(game))
 
     def is_met_by(self, offered: "NamedGame") -> bool:
         """An older store does not say more of a game's file than its name and version."""

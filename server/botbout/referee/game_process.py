@@ -1,0 +1,140 @@
+"""A game's program in its sandbox: one question at a time, within its limits."""
+
+import os
+import select
+from collections.abc import Callable
+from contextlib import ExitStack
+from time import monotonic, monotonic_ns
+
+from botbout.games.programs.hosting import GAME_MEMORY_MB, ProgramFailure
+from botbout.referee.clock import MS, QUICK_NS
+from botbout.referee.offences import describe_exit
+from botbout.sandbox import Box, Quota
+from botbout.sandbox.box import CHUNK_BYTES
+from botbout.sandbox.launch import MIB
+from botbout.sandbox.stopwatch import Stopwatch
+
+GAME_QUOTA = Quota(memory_mb=GAME_MEMORY_MB)
+FIRST_ANSWER_SECONDS, ANSWER_SECONDS = 10, 5
+MOST_ANSWER_BYTES = 4 * MIB
+
+_SHORT_ANSWER_BYTES = 448  # small enough for Python's own allocator
+_YIELDING_NS = 80_000
+_TICK_MS = 20
+_MEASURE_NS = 100 * MS
+_EXIT_TICKS = 25
+_STDERR_CHARS = 2000
+_EXCESSES = {
+    "memory": f"used more than {GAME_QUOTA.memory_mb} MiB of memory",
+    "processes": f"had more than {GAME_QUOTA.processes} processes and threads",
+    "scratch": f"kept more than {GAME_QUOTA.scratch_mb} MiB in $TMPDIR",
+    "files": f"kept more than {GAME_QUOTA.files:,} files in $TMPDIR",
+    "closed": "made a folder in $TMPDIR that can't be listed",
+}
+
+
+class GameProcess:
+    """A program that is past its gate. It blocks its caller, as a game's own code would."""
+
+    def __init__(self, box: Box, stack: ExitStack) -> None:
+        self.box, self._stack = box, stack
+        self._write, self._read = box.stdin.write, box.stdout.read
+        self._seconds = FIRST_ANSWER_SECONDS
+        self._measure_at = self._yield_from = 0
+
+    def ask(self, question: bytes, on_late: Callable[[], None]) -> bytes:
+        """Raises ProgramFailure. `on_late` is called if the answer does not come at once."""
+        if self.box.paused:
+            self.box.resume()
+        asked_at = monotonic_ns()
+        if asked_at > self._measure_at or asked_at < self._yield_from:
+            return self._follow(question, b"", asked_at, on_late)
+        try:
+            written = self._write(question) or 0
+        except BrokenPipeError:
+            written = len(question)  # its stdout will tell
+        chunk = None
+        if written == len(question):
+            # It shares our core, so giving way runs it, far more cheaply than a wait would.
+            until = asked_at + _YIELDING_NS
+            while (chunk := self._read(_SHORT_ANSWER_BYTES)) is None and monotonic_ns() < until:
+                os.sched_yield()
+            if chunk and chunk.find(10) == len(chunk) - 1 > 1:
+                return chunk[:-1]
+            if chunk is None and (took := monotonic_ns() - asked_at) > QUICK_NS:
+                # On a busy host, giving way hands a whole time slice to some other program.
+                self._yield_from = asked_at + 5 * took
+        return self._follow(question[written:], chunk or b"", asked_at, on_late)
+
+    def stderr(self) -> str:
+        log = self.box.log()
+        return log if len(log) <= _STDERR_CHARS else f"...{log[-_STDERR_CHARS:]}"
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def _follow(
+        self, unsent: bytes, begun: bytes, asked_at: int, on_late: Callable[[], None]
+    ) -> bytes:
+        heard, stopwatch = bytearray(begun.lstrip()), Stopwatch(self._seconds)
+        is_whole = b"\n" in heard
+        if asked_at > self._measure_at:
+            self._measure(stopwatch)
+        review_at = asked_at + QUICK_NS
+        while unsent or not is_whole:
+            unsent = self._send(unsent)
+            if chunk := self._read(CHUNK_BYTES):
+                chunk = chunk if heard else chunk.lstrip()
+                heard += chunk
+                is_whole = is_whole or b"\n" in chunk
+                if len(heard) > MOST_ANSWER_BYTES:
+                    raise ProgramFailure(f"wrote more than {MOST_ANSWER_BYTES // MIB} MiB at once")
+            elif chunk is None:
+                self._wait(review_at, is_sending=bool(unsent))
+            else:
+                raise self._ended(stopwatch)
+            if (unsent or not is_whole) and monotonic_ns() >= review_at:
+                on_late()
+                if self._measure(stopwatch):
+                    raise self._too_slow(stopwatch, has_begun=bool(heard))
+                review_at = monotonic_ns() + _TICK_MS * MS
+        line, _, rest = bytes(heard).partition(b"\n")
+        if rest.strip() and line.startswith(b"{"):  # any other line is shown as the answer
+            raise ProgramFailure("wrote more than one line for one question")
+        self._seconds = ANSWER_SECONDS
+        return line
+
+    def _send(self, unsent: bytes) -> bytes:
+        try:
+            return unsent and unsent[self._write(unsent) or 0 :]
+        except BrokenPipeError:
+            return b""
+
+    def _wait(self, until: int, *, is_sending: bool) -> None:
+        poll = select.poll()
+        poll.register(self.box.stdout, select.POLLIN)
+        if is_sending:
+            poll.register(self.box.stdin, select.POLLOUT)
+        poll.poll(max(0, until - monotonic_ns()) / MS)
+
+    def _measure(self, stopwatch: Stopwatch) -> bool:
+        """Empties its stderr and checks its quota. Says whether its time is up."""
+        usage = self.box.measure()
+        self._measure_at = monotonic_ns() + _MEASURE_NS
+        if self.box.excess:
+            raise ProgramFailure(_EXCESSES[self.box.excess])
+        return stopwatch.is_late(monotonic(), usage)
+
+    def _too_slow(self, stopwatch: Stopwatch, *, has_begun: bool) -> ProgramFailure:
+        if stopwatch.is_at_backstop:
+            self.box.rule_out_overload()
+        advice = "End each answer with a newline" if has_begun else "Flush stdout after each answer"
+        return ProgramFailure(f"gave no answer within {self._seconds} s. {advice}")
+
+    def _ended(self, stopwatch: Stopwatch) -> ProgramFailure:
+        for _ in range(_EXIT_TICKS):
+            if (status := self.box.exit_status()) is not None:
+                self._measure(stopwatch)
+                return ProgramFailure(f"ended with {describe_exit(status)}")
+            select.poll().poll(_TICK_MS)
+        return ProgramFailure("closed its stdout")
