@@ -91,6 +91,7 @@ _QUICK = (
     "web/test_drafts",
     "web/test_erasing",
     "web/test_finals",
+    "web/test_keeping",
     "web/test_ladder",
     "web/test_limits",
     "web/test_managing",

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from tests.helpers import wait_until, write
 from tests.programs import need
 
+CONTROL, ENTER, DOWN = "\ue009", "\ue007", "\ue015"  # as WebDriver spells those keys
+
 
 class Firefox:
     def __init__(self, stream):
@@ -21,6 +23,14 @@ class Firefox:
     def click(self, selector):
         [element] = self._ask("FindElement", using="css selector", value=selector).values()
         self._ask("ElementClick", id=element)
+
+    def type(self, text, holding=""):
+        """Into whatever has the focus."""
+        keys = [("keyDown", key) for key in holding]
+        keys += [(move, key) for key in text for move in ("keyDown", "keyUp")]
+        keys += [("keyUp", key) for key in holding]
+        actions = [{"type": move, "value": key} for move, key in keys]
+        self._ask("PerformActions", actions=[{"type": "key", "id": "keys", "actions": actions}])
 
     def texts(self, selector):
         script = "return [...document.querySelectorAll(arguments[0])].map((e) => e.innerText)"

@@ -12,6 +12,7 @@ from botbout.store import (
     Store,
     contest_tournaments,
     contests,
+    drafts,
     entrants,
     open_database,
     people,
@@ -149,6 +150,31 @@ def test_an_older_sites_finals_become_its_tournaments(tmp_path, database_url):
     assert (contest.state, contest.final, contest.final.was_seen) == ("final", found[2], True)
     assert [each.format for each in found] == [PLAN.format, "swiss", PLAN.format]
     assert (found[0].rules, found[0].starts_at.day) == (PLAN.terms.rules, 1)
+
+
+@pytest.mark.parametrize("schema", ["0005", "0013"])
+def test_an_older_sites_draft_becomes_its_own_first_revision(tmp_path, database_url, schema):
+    saved_at, data = datetime(2030, 1, 2, 3, 4, tzinfo=UTC), "é\r\n".encode("utf-16")
+    with as_it_is(tmp_path, database_url) as old, old.writing() as connection:
+        migrate(connection, "0003")
+        for statement in (
+            "contests VALUES (1, 'Cup', '', '', '', '', 1, NULL, FALSE, NULL, '[]', '', 0)",
+            "entrants VALUES (1, 1, 'Li', 'li', '', FALSE, FALSE)",
+        ):
+            connection.exec_driver_sql(f"INSERT INTO {statement}")
+        migrate(connection, schema)
+        table = sa.Table("drafts", sa.MetaData(), autoload_with=connection)
+        row = {"entrant_id": 1, "revision": 7, "filename": "a.py", "size": 8, "data": data}
+        if schema == "0013":
+            row["author_id"] = connection.scalar(sa.text("SELECT id FROM people WHERE name = 'Li'"))
+        connection.execute(table.insert().values(saved_at=saved_at), [row, row])
+        connection.execute(table.delete().filter_by(id=2))
+    with open_database(tmp_path, database_url, create=False) as new, new.writing() as connection:
+        [found] = drafts.of_entrant(connection, 1)
+        assert (found.place, found.filename, found.saved_at) == ((1, 7), "a.py", saved_at)
+        assert (found.author, found.conflict) == ("Li" if schema == "0013" else None, False)
+        assert (found.size, drafts.data(connection, found.place)) == (8, data)
+        assert drafts.begin(connection, 1) == 3
 
 
 def test_a_newer_schema_is_refused_and_untouched(database, tmp_path, database_url):

@@ -152,10 +152,18 @@ class Site:
         path = f"/contests/{contest}/practice/matches/{match['id']}"
         return wait_until(lambda: (found := self.get(path))["state"] == "played" and found)
 
-    def draft(self, person, text, filename="my_bot.py", base=None):
-        query = {"draft": base["id"], "revision": base["revision"]} if base else {}
+    def draft(self, person, text, filename="my_bot.py", base=None, **query):
+        query |= {"draft": base["id"], "revision": base["revision"]} if base else {}
         path, files = f"/entrants/{person.id}/drafts", {"file": (filename, text.encode())}
         return self.call("POST", path, person.token, files=files, params=query)
+
+    def texts(self, person):
+        """For each of their drafts, the text of each revision. The newest come first."""
+        paths = [f"/drafts/{each['id']}" for each in self.get(f"/entrants/{person.id}/drafts")]
+        return [
+            [self.get(f"{path}?revision={each['revision']}")["text"] for each in revisions]
+            for path, revisions in ((path, self.get(f"{path}/revisions")) for path in paths)
+        ]
 
     def tried(self, person, draft, **fields):
         """The try, once it is over."""

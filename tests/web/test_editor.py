@@ -1,14 +1,13 @@
 """The editor, in Chromium. Each test is one sitting, whose steps are the functions before it."""
 
-from types import SimpleNamespace
-
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.acting import click, code, confirm, expect_code, follow, open_as, sign_in
+from tests.helpers import wait_until
+from tests.web.acting import click, code, confirm, expect_code, follow, open_as
 from tests.web.sites import shell_source
 
-SAVES = "**/api/entrants/*/drafts*"
+PHONE = {"has_touch": True, "is_mobile": True, "viewport": {"width": 360, "height": 740}}
 
 
 def write(page, text):
@@ -20,149 +19,165 @@ def type_offline(page, text):
     # Not by a route, which a request that is sent as the page closes gets past.
     page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()); }")
     code(page).fill(text)
+    page.keyboard.press("Control+s")
     expect(page.locator("#warnings")).to_contain_text("kept in this browser")
 
 
-def type_offline_and_leave(page, text):
-    type_offline(page, text)
-    page.goto("about:blank")
+def tab_to(page, control, key="Tab"):
+    for _ in range(20):
+        page.keyboard.press(key)
+        if control.evaluate("(e) => e.getRootNode().activeElement === e"):
+            return
+    pytest.fail(f"the keyboard never reached {control}")
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def open_editor(site, page, person, query=""):
+    open_as(site, page, person.token, f"/entrants/{person.id}/editor{query}")
+    expect(code(page)).to_be_editable()
 
 
 @pytest.fixture
-def desk(site, page):
-    """Ada at her editor."""
-    ada = site.invite(site.contest(), "Ada")
-    open_as(site, page, ada.token, f"/entrants/{ada.id}/editor")
-    expect(code(page)).to_be_editable()
-
-    def saved():
-        kept = site.get(f"/entrants/{ada.id}/drafts")
-        return sorted(site.get(f"/drafts/{each['id']}")["text"] for each in kept)
-
-    return SimpleNamespace(ada=ada, address=page.url, saved=saved)
+def ada(site):
+    return site.invite(site.contest(), "Ada")
 
 
-def another_language_or_an_earlier_version_leaves_the_draft_whole(site, page, desk):
-    earlier = "\n\t# é </textarea>\r\n" + shell_source().decode()
-    site.upload(desk.ada, earlier.encode("cp1252"))
-    code(page).fill("# mine")  # and leave at once
-    page.get_by_text("Language: Python").click()
-    follow(page, "JavaScript")
-    expect(page.get_by_text("Language: JavaScript")).to_be_visible()
-    page.set_viewport_size({"width": 820, "height": 1180})  # a tablet
+def a_paste_over_her_line_keeps_both_and_each_is_told(site, ada, hers, his):
+    write(hers, "# start\n# her line")
+    his.evaluate("dispatchEvent(new Event('focus'))")
+    expect(his.locator("#rival")).to_contain_text("Ada also changed this draft")
+    expect_code(his, "# start")
+    write(his, "# pasted")
+    hers.evaluate("dispatchEvent(new Event('focus'))")
+    expect(hers.locator("#rival")).to_contain_text("<b>Bo also changed this draft")
+    expect_code(hers, "# start\n# her line")
+    assert site.texts(ada) == [["# pasted", "# start\n# her line", "# start"]]
+
+
+def on_a_phone_he_compares_takes_her_text_and_tries_it(his):
+    button(his, "Compare").tap()
+    expect(his.get_by_label("The changes").locator("del")).to_have_text(["# pasted"])
+    expect(his.get_by_text("In conflict", exact=True)).to_have_count(2)
+    for each in (his.get_by_role("radio", checked=True), button(his, "Use this text")):
+        expect(each).to_be_in_viewport(ratio=1)
+    button(his, "Use this text").tap()
+    button(his, "Indent").tap()
+    expect_code(his, "    # start\n# her line")
+    button(his, "Try").tap()
+    expect(his.locator("#result h2").first).to_be_in_viewport()
+    assert his.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+
+
+def test_two_windows_lose_no_line_and_one_is_a_phone(site, browser, page, ada):
+    site.draft(ada, "# start")
+    open_editor(site, page, ada)
+    with browser.new_context(**PHONE) as phone:
+        open_editor(site, his := phone.new_page(), site.team_mate(ada, "<b>Bo"))
+        expect(his.locator("#author")).to_contain_text("Ada saved this text")
+        a_paste_over_her_line_keeps_both_and_each_is_told(site, ada, page, his)
+        on_a_phone_he_compares_takes_her_text_and_tries_it(his)
+
+
+def code_that_was_tried_is_got_back_after_it_is_typed_over(page):
+    keys = page.keyboard
+    tab_to(page, code(page))
+    for text, key in (("# tried", "Control+Enter"), ("# typed over", "Control+s")):
+        keys.press("Control+a")
+        keys.insert_text(shell_source(before=text).decode())
+        keys.press(key)
+        expect(page.locator("#result")).to_contain_text("Your bot played itself")
+    keys.press("Escape")
+    tab_to(page, button(page, "History"), "Shift+Tab")
+    keys.press("Enter")
+    expect(page.get_by_role("radio", name="On your screen")).to_be_focused()
+    expect(page.get_by_label("The changes").locator("ins")).to_have_text(["# typed over"])
+    keys.press("ArrowDown")
+    expect(page.get_by_role("radio", name="Ada Played against itself")).to_be_checked()
+    expect(button(page, "Use this text")).to_be_enabled()
+    tab_to(page, button(page, "Use this text"))
+    keys.press("Enter")
+    expect_code(page, shell_source(before="# tried").decode())
+
+
+def a_try_during_a_check_does_not_hide_that_it_failed(site, page, ada):
+    keys = page.keyboard
+    tab_to(page, code(page))
+    keys.press("Control+a")
+    keys.insert_text(shell_source("X").decode())
+    keys.press("Escape")
+    with site.engine_paused():
+        tab_to(page, button(page, "Enter the contest"))
+        keys.press("Enter")
+        expect(page.locator("#result")).to_contain_text("Version 1 is being checked")
+        keys.press("Control+Enter")
+        wait_until(lambda: site.get(f"/entrants/{ada.id}/drafts")[0]["tried"])
+    expect(page.locator("#result")).to_contain_text("Your bot forfeits")
+    expect(page.locator("#entry")).to_contain_text("Version 1 did not pass its check")
+    tab_to(page, button(page, "Show the check"), "Shift+Tab")
+    keys.press("Enter")
+    expect(page.locator("#result")).to_contain_text("Nothing has changed on the ladder")
+
+
+def test_a_bot_is_tried_got_back_and_entered_by_keyboard_alone(site, page, ada):
+    open_editor(site, page, ada, "?language=sh")
+    code_that_was_tried_is_got_back_after_it_is_typed_over(page)
+    a_try_during_a_check_does_not_hide_that_it_failed(site, page, ada)
+
+
+def a_version_opens_beside_the_draft_and_a_tablet_shows_its_try(site, page, ada):
+    earlier = "\n\t# é </script>\r\n" + shell_source().decode()
+    site.upload(ada, earlier.encode("cp1252"))
+    page.get_by_text("Open", exact=True).click()
+    expect(version := page.get_by_role("link", name="Version 1")).to_be_visible()
+    type_offline(page, "# mine")
+    page.get_by_text("Open", exact=True).click()
+    version.click()
+    expect_code(page, earlier.replace("\r", ""))
+    assert site.texts(ada) == [["# mine"]]
+    page.set_viewport_size({"width": 820, "height": 1180})
     click(page, "Try")
-    expect(page.locator("#result")).to_contain_text("Your bot played itself")
     expect(page.locator("#result .board")).to_be_in_viewport(ratio=0.99)
     expect(page.locator("#result h2").first).to_be_in_viewport()
 
-    page.get_by_text("Open", exact=True).click()
-    page.get_by_role("link", name="Version 1").click()
-    expect_code(page, earlier.replace("\r", ""))
-    page.get_by_text("Open", exact=True).click()
-    page.locator("#openable").get_by_role("link", name="my_bot.py").click()
-    expect_code(page, "# mine")
 
-
-def test_a_bot_is_typed_and_others_are_opened_beside_it(site, page, desk):
-    another_language_or_an_earlier_version_leaves_the_draft_whole(site, page, desk)
-
-
-def a_draft_outlasts_a_dropped_connection_a_reload_and_a_move(browser, page, desk):
-    type_offline_and_leave(page, "# typed offline")
-    page.route(SAVES, lambda route: route.abort())
-    page.goto(desk.address)
-    expect_code(page, "# typed offline")
-    assert desk.saved() == []
-    page.unroute(SAVES)
-    expect(page.locator("#saved")).to_have_text("Saved")
-    assert page.evaluate("localStorage.length") == 0
-
-    with browser.new_context(has_touch=True, viewport={"width": 768, "height": 1024}) as tablet:
-        sign_in(other := tablet.new_page(), desk.ada.link)
-        other.goto(desk.address)
-        expect_code(other, "# typed offline")
-        other.get_by_role("button", name="Indent").tap()
-        expect_code(other, "    # typed offline")
-        expect(other.get_by_role("button", name="Try")).to_be_in_viewport(ratio=1)
-        expect(other.locator("#saved")).to_have_text("Saved")
-    page.evaluate("dispatchEvent(new Event('focus'))")
-    expect_code(page, "    # typed offline")
-
-
-def a_save_whose_answer_is_lost_makes_no_second_draft(page, desk):
-    write(page, "# one")
-    page.route(SAVES, lambda route: route.fetch() and route.abort())
-    code(page).fill("# two")
-    expect(page.locator("#saved")).to_have_text("Not saved yet")
-    page.unroute(SAVES)
-    write(page, "# three")
-    assert desk.saved() == ["# three"]
-
-
-def a_draft_that_was_deleted_elsewhere_is_not_called_saved(site, page, desk):
-    write(page, text := "#" * 256 + "mustard")  # where a tar file has its mark
-    [draft] = site.get(f"/entrants/{desk.ada.id}/drafts")
-    site.call("DELETE", f"/drafts/{draft['id']}")
-    page.evaluate("dispatchEvent(new Event('focus'))")
-    expect(page.locator("#saved")).to_have_text("Not saved yet")
-    click(page, "Try")
-    expect(page.locator("#saved")).to_have_text("Saved")
-    assert desk.saved() == [text]
-
-
-def a_draft_outlasts_an_ended_session(site, page, desk):
-    link = site.call("POST", f"/entrants/{desk.ada.id}/link")["url"]
-    code(page).fill("# signed out")
-    expect(page.locator("#warnings")).to_contain_text("You are signed out.")
-    sign_in(page.context.new_page(), link)
-    expect(page.locator("#saved")).to_have_text("Saved")
-    assert desk.saved() == ["# signed out"]
-
-
-def test_one_draft_comes_through_every_mishap(site, browser, page, desk):
-    a_draft_outlasts_a_dropped_connection_a_reload_and_a_move(browser, page, desk)
-    a_save_whose_answer_is_lost_makes_no_second_draft(page, desk)
-    a_draft_that_was_deleted_elsewhere_is_not_called_saved(site, page, desk)
-    a_draft_outlasts_an_ended_session(site, page, desk)
-
-
-def what_a_closed_page_could_not_save_is_saved_or_else_offered(page, desk):
-    type_offline_and_leave(page, "# precious")
-    page.route(SAVES, lambda route: route.abort())
-    page.goto(f"{desk.address}?language=javascript")
-    type_offline_and_leave(page, "// no \0 text")
-    page.unroute(SAVES)
-    page.goto(f"{desk.address}?language=sh")
-    expect(page.locator("#stuck")).to_contain_text("is not one file of text")
-    assert desk.saved() == ["# precious"]
+def what_the_site_refuses_is_offered_as_a_file(page):
+    type_offline(page, "# no \0 text")
+    page.get_by_text("Language: ").click()
+    follow(page, "JavaScript")
+    expect(page.locator("#warnings")).to_contain_text("is not one file of text")
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download my_bot.js").click()
-    assert download.value.path().read_text() == "// no \0 text"
+        page.get_by_role("link", name="Download bot.sh").click()
+    assert download.value.path().read_text() == "# no \0 text"
     click(page, "Discard it")
     assert page.evaluate("localStorage.length") == 0
-    follow(page, "Open my_bot.py")
-    expect_code(page, "# precious")
 
 
-def two_tabs_keep_both_texts_and_say_so(page, desk):
-    write(page, "# one")
-    second = page.context.new_page()
-    for each in (page, second):
-        each.route("**/api/drafts/*", lambda route: route.abort())  # so that neither catches up
-    second.goto(desk.address)
-    write(second, "# in the second tab")
-    write(page, "# in the first tab")
-    assert desk.saved() == ["# in the first tab", "# in the second tab"]
-    follow(page, "Open the other one")
-    expect_code(page, "# in the second tab")
+def a_draft_outlasts_an_ended_session(site, page, ada):
+    link = site.call("POST", f"/entrants/{ada.id}/link")
+    code(page).fill("// signed out")
+    expect(page.locator("#warnings")).to_contain_text("You are signed out.")
+    page.request.post(f"{site.url}/sign-in", form={"token": link["token"]}, max_redirects=0)
+    page.keyboard.press("Control+s")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert site.texts(ada)[0] == ["// signed out"]
+
+
+def test_no_text_is_lost_between_pages_or_with_a_session(site, page, ada):
+    open_editor(site, page, ada)
+    a_version_opens_beside_the_draft_and_a_tablet_shows_its_try(site, page, ada)
+    what_the_site_refuses_is_offered_as_a_file(page)
+    a_draft_outlasts_an_ended_session(site, page, ada)
 
 
 def all_that_the_browser_keeps(page):
     return page.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
 
-def signing_out_asks_and_then_leaves_no_draft_in_any_tab(site, page, desk):
-    (second := page.context.new_page()).goto(desk.address)
+def signing_out_asks_and_then_leaves_no_draft_in_any_tab(site, page):
+    (second := page.context.new_page()).goto(page.url)
     type_offline(second, "# secret one")
     type_offline(page, "# secret two")
     click(page, "Sign out")
@@ -175,11 +190,10 @@ def signing_out_asks_and_then_leaves_no_draft_in_any_tab(site, page, desk):
         assert "secret" not in all_that_the_browser_keeps(each)
 
 
-def the_next_entrant_finds_no_draft_of_an_ended_session(site, page, desk):
-    sign_in(page, desk.ada.link)
-    page.goto(desk.address)
-    type_offline_and_leave(page, "# secret three")
-    site.call("DELETE", f"/entrants/{desk.ada.id}/link")
+def the_next_entrant_finds_no_draft_of_an_ended_session(site, page, ada):
+    open_editor(site, page, ada)
+    type_offline(page, "# secret three")
+    site.call("DELETE", f"/entrants/{ada.id}/link")
     page.goto(site.invite(site.contest(), "Bob").link)
     expect(page.get_by_text("If another entrant signs in first")).to_be_visible()
     click(page, "Sign in")
@@ -187,8 +201,7 @@ def the_next_entrant_finds_no_draft_of_an_ended_session(site, page, desk):
     assert "secret" not in all_that_the_browser_keeps(page)
 
 
-def test_no_text_is_lost_between_pages_or_left_to_the_next_person(site, page, desk):
-    what_a_closed_page_could_not_save_is_saved_or_else_offered(page, desk)
-    two_tabs_keep_both_texts_and_say_so(page, desk)
-    signing_out_asks_and_then_leaves_no_draft_in_any_tab(site, page, desk)
-    the_next_entrant_finds_no_draft_of_an_ended_session(site, page, desk)
+def test_no_text_is_left_to_the_next_person(site, page, ada):
+    open_editor(site, page, ada)
+    signing_out_asks_and_then_leaves_no_draft_in_any_tab(site, page)
+    the_next_entrant_finds_no_draft_of_an_ended_session(site, page, ada)

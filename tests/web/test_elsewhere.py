@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.firefox import open_firefox
+from tests.firefox import CONTROL, DOWN, ENTER, open_firefox
 from tests.helpers import wait_until, write
 from tests.programs import need
 from tests.report.stored import report, store
@@ -83,3 +83,38 @@ def test_a_report_opens_from_disk_in_firefox(tmp_path):
         assert firefox.texts(".seat .score") == [str(seat.score) for seat in played.seats]
         firefox.click("[aria-label='Previous round']")
         assert firefox.texts("output") == ["Round 6 of 7"]
+
+
+def test_a_bot_is_typed_tried_got_back_and_entered_in_firefox(site, tmp_path):
+    ada = site.invite(site.contest(), "Ada")
+    with open_firefox(tmp_path / "profile") as firefox:
+
+        def wait_for(selector, words):
+            wait_until(lambda: any(words in each for each in firefox.texts(selector)))
+
+        firefox.open(ada.link)
+        firefox.click("main button.primary")
+        wait_for("nav a", "Editor")
+        firefox.open(f"{site.url}/entrants/{ada.id}/editor")
+        wait_for("#try button:enabled", "Try")
+        firefox.click(".code")
+        firefox.type("a", holding=CONTROL)
+        firefox.type(f"def choose_move(view):{ENTER}return 'P'")
+        firefox.type(ENTER, holding=CONTROL)
+        wait_for("#result", "Your bot played itself")
+        firefox.type("a", holding=CONTROL)
+        firefox.type("#")
+        wait_for("#saved", "Saved")
+
+        firefox.open(f"{site.url}/entrants/{ada.id}/editor")
+        wait_for("#saved", "Saved")
+        firefox.click("#show-history")
+        wait_for("#history .about", "This is the text on your screen.")
+        firefox.type(DOWN)
+        wait_for("#history .use:enabled", "Use this text")
+        firefox.click("#history .use")
+        firefox.click("#enter")
+        wait_for("#result", "Version 1 is in the contest")
+    tried = "def choose_move(view):\n    return 'P'"
+    assert site.texts(ada)[0][:3] == [tried, "#", tried]
+    assert site.get(f"/entrants/{ada.id}/drafts")[0]["version"] == 1

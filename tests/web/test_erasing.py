@@ -96,7 +96,8 @@ def eventful_contest(site, **fields):
     site.scripts[SOURCE] = failing(Fault("crash", 3, "SECRET-CRASH", stderr="SECRET-STDERR"))
     site.upload(other, shell_source("S"))
     site.practice(contest, gone, house)
-    site.tried(gone, site.draft(gone, SOURCE.decode() + "# DRAFT", "SECRET-DRAFT.sh"))
+    site.tried(gone, draft := site.draft(gone, SOURCE.decode() + "# DRAFT", "SECRET-DRAFT.sh"))
+    site.draft(gone, "# typed over", base=draft)
     wait_until(lambda: site.get(f"/contests/{contest}/ladder/matches?entrant={gone.id}"))
     with site.engine_paused():
         site.freeze(contest)

@@ -58,6 +58,7 @@ READS = {
     "/api/contests/{contest}/projector": ORGANISER,
     "/api/entrants/{entrant}/drafts": OWNER,
     "/api/drafts/{draft}": OWNER,
+    "/api/drafts/{draft}/revisions": OWNER,
     "/api/tries/{number}": OWNER,
     "/api/tries/{number}/replay": OWNER,
     "/tries/{number}/viewer": OWNER,

@@ -80,6 +80,8 @@ def test_uploads_and_drafts_say_who_made_them_until_that_person_is_removed(site)
         assert browser.get(f"/entrants/{ada.id}").text.count("by <bdi>Bo</bdi>") == 2
     site.call("DELETE", f"/people/{person_of(site, bo)}")
     assert authors() == [None, "Ada", None] and not works(site, bo.token)
+    history = site.get(f"/drafts/{first['id']}/revisions", ada.token)
+    assert [each["author"] for each in history] == [None, "Ada"]
     assert site.get(f"/entrants/{ada.id}")["active_version"] == 2
     assert site.ask("DELETE", f"/people/{person_of(site, ada)}", site.token).status_code == 409
 

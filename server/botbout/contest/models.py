@@ -226,20 +226,6 @@ class ProjectorChange(_Given):
     )
 
 
-class DraftUse(_Given):
-    """What is expected of a draft that is entered or tried."""
-
-    revision: int | None = Field(default=None, description="If given, any other is refused.")
-
-
-class NewTry(DraftUse):
-    """A match for a draft to play."""
-
-    opponent: int | None = Field(
-        default=None, description="A house bot's entrant id. Without one, the draft plays itself."
-    )
-
-
 class Problem(BaseModel):
     """Why a request was refused."""
 
@@ -425,35 +411,6 @@ class Match(BaseModel):
     played_at: datetime | None = Field(
         default=None, description="In a tournament, when that began."
     )
-
-
-class Draft(BaseModel):
-    """A bot that is being written. It plays in no ladder or final until it is entered."""
-
-    id: int
-    entrant: int
-    revision: int
-    filename: str
-    size: int
-    saved_at: datetime
-    author: str | None = Field(description="The name of who saved it last, if that is known.")
-
-
-class DraftText(Draft):
-    """A draft, with its text."""
-
-    text: str
-
-
-class Try(BaseModel):
-    """One match of a draft. It counts for nothing."""
-
-    id: int
-    entrant: int
-    state: Literal["queued", "rejected", "played"]
-    problem: str = Field(description="Why the draft was rejected or forfeited, if it did.")
-    line: int | None = Field(description="Of the draft, from 1, if an error names one.")
-    match: Match | None
 
 
 class Round(BaseModel):

@@ -36,6 +36,7 @@ from botbout.store.site_tables import (
     past_editions,
     people,
     ratings,
+    revisions,
     rosters,
     uploads,
 )
@@ -75,7 +76,7 @@ def begin(connection: sa.Connection, contest: int, entrant: int | None = None) -
     connection.execute(rosters.delete().filter_by(contest_id=contest))
     emptied = uploads.update().values(state="failed", filename="", steps="[]", data=b"", size=0)
     connection.execute(emptied.values(entry_point=None).where(uploads.c.entrant_id.in_(who)))
-    for table in (drafts, try_rows, ratings):
+    for table in (revisions, drafts, try_rows, ratings):
         connection.execute(table.delete().where(table.c.entrant_id.in_(who)))
     columns: dict[str, object] = {"problem": ""}  # it may name a bot
     if entrant is None:
@@ -133,7 +134,7 @@ def _delete_people(connection: sa.Connection, which: sa.ColumnElement[bool]) -> 
     connection.execute(
         token_rows.delete().where(token_rows.c.role != "joiner", token_rows.c.subject.in_(who))
     )
-    for table in (uploads, drafts):
+    for table in (uploads, revisions):
         connection.execute(table.update().where(table.c.author_id.in_(who)).values(author_id=None))
     connection.execute(people.delete().where(which))
 

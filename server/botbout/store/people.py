@@ -76,5 +76,5 @@ def change(connection: sa.Connection, person: int, **columns: object) -> None:
 
 
 def author_of(table: sa.Table) -> sa.Label[str]:
-    """The name of whoever made a row of uploads or drafts. It is null if they are not known."""
+    """The name of whoever made a row of uploads or revisions, or null if that is not known."""
     return sa.select(people.c.name).where(people.c.id == table.c.author_id).label("author")

@@ -278,14 +278,33 @@ drafts = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("entrant_id", ForeignKey("entrants.id"), nullable=False),
-    Column("revision", Integer, nullable=False),
-    Column("filename", Text, nullable=False),
-    Column("size", Integer, nullable=False),
-    Column("saved_at", Moment, nullable=False),
-    Column("data", LargeBinary, nullable=False),
-    Column("author_id", Integer),  # the id of the person who saved it last
     Index("drafts_entrant", "entrant_id"),
     sqlite_autoincrement=True,
+)
+
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("draft_id", ForeignKey("drafts.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),  # in the order of their arrival
+    Column("entrant_id", ForeignKey("entrants.id"), nullable=False),
+    Column("parent", Integer),  # a number
+    Column("author_id", Integer),  # a person's id
+    Column("saved_at", Moment, nullable=False),
+    Column("filename", Text, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("save_key", String(64)),
+    # Set on a revision whose parent already had a child, and on the one that was newest then.
+    Column("forked", Boolean, nullable=False),
+    Column("try_id", Integer),  # of its last try, whose row goes long before these three
+    Column("tried", String(16)),
+    Column("opponent_id", ForeignKey("entrants.id")),
+    Column("upload_id", ForeignKey("uploads.id")),
+    Column("data", LargeBinary, nullable=False),
+    Index("revisions_entrant", "entrant_id", "save_key", "size"),
+    Index("revisions_time", "draft_id", "saved_at", "number"),
+    Index("revisions_parent", "draft_id", "parent", "saved_at"),
+    Index("revisions_try", "try_id"),
 )
 
 tries = Table(

@@ -13,7 +13,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0013"
+REVISION = "0014"
 
 metadata = MetaData()
 

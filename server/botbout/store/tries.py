@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from botbout.model.problems import Problem
 from botbout.model.records import MatchResult, Pairing
+from botbout.store import drafts
 from botbout.store.details import Detail, decode_detail
 from botbout.store.match_rows import StoredMatch, encode_match
 from botbout.store.site_tables import entrants, tries, uploads
@@ -41,15 +42,19 @@ class Order(NamedTuple):
 
 
 def queue(
-    connection: sa.Connection, entrant: int, filename: str, data: bytes, opponent: Player | None
+    connection: sa.Connection, revision: drafts.Revision, data: bytes, opponent: Player | None
 ) -> int:
     """Also drops the entrant's oldest tries, so that they can't fill the disk."""
+    entrant = revision.entrant
     done = sa.select(tries.c.id).where(tries.c.entrant_id == entrant, ~tries.c.queued)
     oldest = done.order_by(tries.c.id.desc()).offset(KEPT - 1)
     connection.execute(tries.delete().where(tries.c.id.in_(oldest)))
     row = {"entrant_id": entrant, "opponent_id": opponent and opponent.upload, "queued": True}
-    insert = tries.insert().values(filename=filename, data=data, problem="", **row)
-    return int(connection.execute(insert.returning(tries.c.id)).scalar_one())
+    insert = tries.insert().values(filename=revision.filename, data=data, problem="", **row)
+    number = int(connection.execute(insert.returning(tries.c.id)).scalar_one())
+    against = opponent and opponent.entrant
+    drafts.mark(connection, revision.place, try_id=number, tried="queued", opponent_id=against)
+    return number
 
 
 def waiting(connection: sa.Connection) -> list[Waiting]:
@@ -78,12 +83,14 @@ def finish(
     connection: sa.Connection, number: int, table: Sequence[int], result: MatchResult, edition: int
 ) -> None:
     columns = encode_match(number, Pairing(tuple(table), number), result)
-    _end(connection, number, edition=edition, **columns)
+    entrant = connection.scalar(sa.select(tries.c.entrant_id).filter_by(id=number))
+    _end(connection, number, _verdict(result, table, entrant), edition=edition, **columns)
 
 
 def reject(connection: sa.Connection, number: int, problem: Problem) -> None:
     text = json.dumps(msgspec.to_builtins(problem), ensure_ascii=False)
-    _end(connection, number, problem=text.encode(errors="replace").decode())  # a lone surrogate
+    text = text.encode(errors="replace").decode()  # a lone surrogate
+    _end(connection, number, "rejected", problem=text)
 
 
 def find(connection: sa.Connection, number: int) -> Try | None:
@@ -103,6 +110,18 @@ def detail(connection: sa.Connection, number: int) -> Detail | None:
     return decode_detail(data) if data else None
 
 
-def _end(connection: sa.Connection, number: int, /, **columns: object) -> None:
+def _verdict(result: MatchResult, table: Sequence[int], entrant: int | None) -> drafts.Tried:
+    own = [seat for seat, who in zip(result.seats, table, strict=True) if who == entrant]
+    if any(seat.fault for seat in own):
+        return "forfeited"
+    if len(own) != 1:
+        return "played"
+    if own[0].rank > 1:
+        return "lost"
+    return "won" if sum(seat.rank == 1 for seat in result.seats) == 1 else "drawn"
+
+
+def _end(connection: sa.Connection, number: int, tried: drafts.Tried, /, **columns: object) -> None:
     update = tries.update().where(tries.c.id == number, tries.c.queued)
-    connection.execute(update.values(queued=False, data=b"", **columns))
+    if connection.execute(update.values(queued=False, data=b"", **columns)).rowcount:
+        drafts.mark_result(connection, number, tried)

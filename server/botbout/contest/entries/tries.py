@@ -3,11 +3,10 @@
 import sqlalchemy as sa
 from msgspec.structs import replace
 
-from botbout.contest import models
 from botbout.contest.access import Visit
 from botbout.contest.advice import line_at_fault, older_text_for_entrant
-from botbout.contest.entries import entries
-from botbout.contest.entries.drafts import own_draft
+from botbout.contest.entries import entries, models
+from botbout.contest.entries.drafts import own_revision
 from botbout.contest.refusals import Conflict, NotFound
 from botbout.contest.results import matches
 from botbout.store import entrants, tries, uploads
@@ -18,15 +17,15 @@ from botbout.support.error_places import place_of_error
 
 def start(visit: Visit, number: int, new: models.NewTry) -> models.Try:
     with visit.database.writing() as connection:
-        draft, data = own_draft(visit, connection, number, new.revision)
-        entrants.hold(connection, draft.entrant_id)
-        entrant = visit.own_entrant(connection, draft.entrant_id)
+        draft, data = own_revision(visit, connection, number, new.revision)
+        entrants.hold(connection, draft.entrant)
+        entrant = visit.own_entrant(connection, draft.entrant)
         entries.check_standing(connection, entrant)
         opponent = None
         if new.opponent is not None:
             field = uploads.active(connection, entrant.contest_id)
             opponent = entries.house_bot(field, new.opponent)
-        number = tries.queue(connection, entrant.id, draft.filename, data, opponent)
+        number = tries.queue(connection, draft, data, opponent)
     return models.Try(
         id=number, entrant=entrant.id, state="queued", problem="", line=None, match=None
     )

@@ -58,6 +58,8 @@ def editor_page(
             "draft": opened and opened.id,
             "revision": opened and opened.revision,
             "savedAt": opened and opened.saved_at,
+            "author": opened and opened.author,
+            "own": opened and opened.own,
             "filename": filename,
             "text": text,
         },

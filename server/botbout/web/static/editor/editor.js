@@ -1,43 +1,83 @@
-// Puts the editor's page together: the text, its keeping, Try and Enter.
+// Puts the editor's page together: the text, its keeping and history, Try and Enter.
 "use strict";
 
 {
-  const { html } = botbout;
+  const { html, button } = botbout;
   const CHECK_POLL_MS = 700;
   const byId = (id) => document.getElementById(id);
-  const [form, panel] = [byId("try"), byId("result")];
-  const opened = JSON.parse(editor.root.dataset.opened);
-  const code = editor.codeArea(editor.root.querySelector(".code"));
-  const draftLink = (draft, text) => html("a", { href: `?draft=${draft}` }, text);
+  const [form, panel, box] = [byId("try"), byId("result"), editor.root.querySelector(".code")];
+  const opened = { ...JSON.parse(editor.root.dataset.opened), address: location.search };
+  const code = editor.codeArea(box);
 
+  // With no parts it takes that notice away.
   const warn = (id, ...parts) => {
-    if (byId(id)?.textContent === parts.join("")) return; // or a screen reader would say it again
-    byId(id)?.remove();
-    if (parts.length) byId("warnings").append(html("p", { class: "notice warn", id }, parts));
+    const [old, notice] = [byId(id), html("p", { class: "notice warn", id }, parts)];
+    if (old?.textContent === notice.textContent) return; // or a screen reader would say it again
+    old?.remove();
+    if (parts.length) byId("warnings").append(notice);
   };
+  const dismissal = (id) => button("Dismiss", {}, () => warn(id));
+  const authorOf = ({ author }) => html("bdi", {}, author ?? "Someone else");
 
+  let rival = null;
   const keeper = editor.keeper(opened, {
-    onText: code.open,
+    prefix: leaving.prefix(opened.entrant),
     onStatus(status, cause) {
+      const address = `?draft=${keeper.place().draft}`;
+      if (keeper.place().draft && location.search !== address) history.replaceState(null, "", address);
       byId("saved").textContent = { saved: "Saved", saving: "Saving…", unchanged: "" }[status] ?? "Not saved yet";
       if (status === "only here") warn("unsaved", `${cause} Your draft is kept in this browser, and will be saved as soon as it can be.`);
       else if (status === "nowhere") warn("unsaved", `${cause} This browser can't keep your draft either, so leave this page open, or copy the code.`);
       else if (status === "deleted") warn("unsaved", "This draft was deleted somewhere else. To keep it, change it or press Try.");
       else if (status !== "saving") warn("unsaved");
     },
-    onSecondDraft: (other) => warn("second-draft",
-      "This draft was also changed in another tab or on another computer. Both are kept. ", draftLink(other, "Open the other one")),
+    onRival(revision) {
+      rival = revision;
+      warn("rival", rival.own ? "You" : authorOf(rival), " also changed this draft in another window. Both texts are kept. ",
+        button("Compare", {}, () => showHistory(rival.revision)), " ", dismissal("rival"));
+    },
+  });
+  const showHistory = editor.history(byId("history"), keeper, code, {
+    language: box.dataset.language,
+    onGoBack: () => ["rival", "author"].forEach((id) => warn(id)),
+  });
+
+  const offerDownload = ({ text, filename, problem, forget }, place) => {
+    const download = html("a", { href: URL.createObjectURL(new Blob([text])), download: filename }, `Download ${filename}`);
+    warn(`stuck-${place}`, `This browser has a text that could not be saved. ${problem} Reload to try again. `, download, " ",
+      button("Discard it", {}, () => forget() && warn(`stuck-${place}`)));
+  };
+
+  keeper.open().then(({ text, isRecovered, leftovers }) => {
+    code.open(text);
+    for (const each of site.all("#try button, #show-history")) each.disabled = false;
+    if (opened.draft && !opened.own && !isRecovered) {
+      warn("author", authorOf(opened), " saved this text. All the earlier ones are in History. ", dismissal("author"));
+    }
+    leftovers.filter((each) => each.problem).forEach(offerDownload);
+    const other = leftovers.find((each) => !each.problem && each.draft !== keeper.place().draft);
+    if (other) {
+      warn("recovered", "This browser had a text of another draft, which is saved now. ",
+        html("a", { href: `?draft=${other.draft}` }, `Open ${other.filename}`), " ", dismissal("recovered"));
+    }
+    addEventListener("focus", keeper.lookForRivals);
+    document.addEventListener("visibilitychange", () => (document.hidden ? keeper.saveNow() : keeper.lookForRivals()));
+    keeper.lookForRivals();
   });
   code.area.addEventListener("input", () => keeper.change(code.area.value));
-  keeper.recover().then((records) => {
-    const [newest, stuck] = [records.find((each) => !each.problem), records.find((each) => each.problem)];
-    if (newest) warn("recovered", "This browser had a draft that was not saved. It is now. ", draftLink(newest.draft, `Open ${newest.filename}`));
-    if (!stuck) return;
-    const download = html("a", { href: URL.createObjectURL(new Blob([stuck.text])), download: stuck.filename }, `Download ${stuck.filename}`);
-    const discard = html("button", { type: "button" }, "Discard it");
-    discard.addEventListener("click", () => stuck.forget() && warn("stuck"));
-    warn("stuck", `This browser has a draft that can't be saved. ${stuck.problem} `, download, " ", discard);
+  byId("show-history").addEventListener("click", () => showHistory());
+  addEventListener("online", keeper.saveNow);
+  addEventListener("beforeunload", (event) => {
+    if (!keeper.isSafeToLeave()) event.preventDefault();
   });
+  leaving.editor = {
+    key: keeper.storageKey,
+    isSaved: keeper.isSaved,
+    close() {
+      keeper.close();
+      editor.root.hidden = true; // or what is typed now would be called saved
+    },
+  };
 
   const tabs = site.all("[aria-controls]", editor.root);
   const showTab = (id) => {
@@ -49,50 +89,79 @@
     }
   };
 
-  // `work` is given the saved draft, and a function that shows news unless a later press has come.
+  const showResult = (text, line, fill) => {
+    showTab("result");
+    byId("news").textContent = fill(panel);
+    panel.scrollTop = 0;
+    panel.classList.remove("stale");
+    if (line && text === code.area.value) code.mark(line);
+    // On a tablet the result is below the code. After a mistake, both should stay in view.
+    const board = !line && panel.querySelector(".board");
+    for (const each of [board, panel.querySelector("h2, .notice")]) if (each) each.scrollIntoView({ block: "nearest" });
+  };
+
+  // `work` is given the revision with the text on the screen, and a function that shows a result
+  // unless a later press has come.
   let presses = 0;
   const press = async (waiting, work) => {
-    const own = ++presses;
-    const tell = (text, line, fill) => {
-      if (own !== presses) return false;
-      showTab("result");
-      byId("news").textContent = fill(panel);
-      panel.scrollTop = 0;
-      panel.classList.remove("stale");
-      if (line && text === code.area.value) code.mark(line);
-      // On a tablet the result is below the code. After a mistake, both should stay in view.
-      const board = !line && panel.querySelector(".board");
-      for (const each of [board, panel.querySelector("h2, .notice")]) if (each) each.scrollIntoView({ block: "nearest" });
-      return true;
+    const [own, text] = [++presses, code.area.value];
+    const tell = (line, fill) => {
+      if (own === presses) showResult(text, line, fill);
+      return own === presses;
     };
     code.unmark();
     panel.classList.add("stale");
     byId("news").textContent = waiting;
+    await work(keeper.save(), tell);
+  };
+  const tellFailure = (tell, title, error) => {
+    if (error.status === undefined) throw error;
+    return tell(null, () => panel.replaceChildren(html("h2", {}, title), html("p", { class: "notice bad" }, error.message)) ?? title);
+  };
+
+  const tryIt = async (saving, tell) => {
+    const opponent = Number(form.elements.opponent.value) || null;
     try {
-      const draft = await keeper.save();
-      await work(draft, (line, fill) => tell(draft.text, line, fill));
+      const { id, revision } = await saving;
+      let tried = await editor.post(`/api/drafts/${id}/tries`, { revision, opponent });
+      while (tried.state === "queued") tried = await editor.call(`/api/tries/${tried.id}?wait=20`);
+      const match = tried.match && await editor.call(`/tries/${tried.id}/viewer`);
+      tell(tried.line, () => (match
+        ? editor.showMatch(panel, tried, match, code.goTo) : editor.showRejection(panel, tried, code.goTo)));
     } catch (error) {
-      if (error.status === undefined) throw error;
-      tell("", null, () => panel.replaceChildren(html("p", { class: "notice bad" }, error.message)) ?? "That did not work");
+      tellFailure(tell, "That did not work", error);
     }
   };
 
-  const tryIt = async ({ draft, revision }, tell) => {
-    const opponent = Number(form.elements.opponent.value) || null;
-    let tried = await editor.post(`/api/drafts/${draft}/tries`, { revision, opponent });
-    while (tried.state === "queued") tried = await editor.call(`/api/tries/${tried.id}?wait=20`);
-    const match = tried.match && await editor.call(`/tries/${tried.id}/viewer`);
-    tell(tried.line, () => (match
-      ? editor.showMatch(panel, tried, match, code.goTo) : editor.showRejection(panel, tried, code.goTo)));
-  };
-
-  const enterIt = async ({ draft, revision }, tell) => {
-    const upload = await editor.post(`/api/drafts/${draft}/uploads`, { revision });
-    for (;;) {
-      const check = (await editor.page(`/uploads/${upload.id}`)).getElementById("check");
-      const isWanted = tell(Number(check.dataset.line), () => editor.showCheck(panel, upload.version, check, code.goTo));
-      if (!isWanted || check.dataset.state !== "queued") return;
-      await new Promise((resolve) => setTimeout(resolve, CHECK_POLL_MS));
+  // A later Try takes the panel, so what becomes of an entry also has a notice of its own.
+  let entries = 0;
+  const enterIt = async (saving, tell) => {
+    const own = ++entries;
+    const note = (...parts) => own === entries && warn("entry", ...parts);
+    let upload = null;
+    note();
+    byId("enter").ariaDisabled = true; // or an entry that is sent again could overtake a later one
+    try {
+      const saved = await saving;
+      upload = await editor.enter(saved, (cause) => note(`${cause} Leave this page open: it keeps trying to enter your bot.`));
+      byId("enter").ariaDisabled = null;
+      for (;;) {
+        const page = await editor.patiently(() => editor.page(`/uploads/${upload.id}`),
+          (cause) => note(`Version ${upload.version} was entered. ${cause} Its check will be shown as soon as it can be.`));
+        const check = page.getElementById("check");
+        const [line, { state }] = [Number(check.dataset.line), check.dataset];
+        const fill = (into) => editor.showCheck(into, upload.version, check.cloneNode(true), code.goTo);
+        if (tell(line, fill) && state !== "failed") note();
+        else if (state === "queued") note(fill(html("div")));
+        else note(`${fill(html("div"))}. `, button("Show the check", {}, () => showResult(saved.text, line, fill)), " ", dismissal("entry"));
+        if (state !== "queued" || own !== entries) return;
+        await editor.pause(CHECK_POLL_MS);
+      }
+    } catch (error) {
+      if (!upload) byId("enter").ariaDisabled = null;
+      const title = upload ? `Version ${upload.version} was entered` : "Nothing was entered";
+      if (tellFailure(tell, title, error)) note();
+      else note(`${title}. ${error.message} `, dismissal("entry"));
     }
   };
 
@@ -109,12 +178,11 @@
     event.preventDefault();
     once("Playing…", tryIt);
   });
-  byId("enter")?.addEventListener("click", () => once("Entering…", enterIt));
-  for (const button of site.all("button", form)) button.disabled = false;
+  byId("enter")?.addEventListener("click", ({ target }) => target.ariaDisabled || once("Entering…", enterIt));
   for (const tab of tabs) tab.addEventListener("click", () => showTab(tab.getAttribute("aria-controls")));
-  for (const button of site.all("[data-command]")) {
-    button.addEventListener("mousedown", (event) => event.preventDefault()); // the text keeps the focus
-    button.addEventListener("click", () => code.commands[button.dataset.command]());
+  for (const each of site.all("[data-command]")) {
+    each.addEventListener("mousedown", (event) => event.preventDefault()); // the text keeps the focus
+    each.addEventListener("click", () => code.commands[each.dataset.command]());
   }
 
   const menus = site.all(".menu");
@@ -131,7 +199,7 @@
     if (event.key === "Escape") closeMenus(null);
     if (!(event.ctrlKey || event.metaKey) || event.altKey || !["Enter", "s"].includes(event.key)) return;
     event.preventDefault();
-    if (event.key === "Enter") form.requestSubmit();
-    else keeper.save().catch(() => {});
+    if (event.key === "s") keeper.saveNow();
+    else if (!byId("history").open) form.querySelector(".primary").click();
   });
 }

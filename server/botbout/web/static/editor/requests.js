@@ -4,7 +4,7 @@
 const editor = { root: document.getElementById("editor") };
 
 {
-  const PATIENCE_MS = 30000;
+  const [PATIENCE_MS, RETRY_MS] = [30000, 2000];
   const UNREACHABLE = "The site can't be reached just now.";
   const SIGNED_OUT = "You are signed out. Open your sign-in link in another tab, and then come back to this one.";
   const failure = (message, status) => Object.assign(new Error(message), { status });
@@ -45,4 +45,32 @@ const editor = { root: document.getElementById("editor") };
   editor.call = async (path, options) => JSON.parse(await request(path, options));
   editor.post = (path, fields) => editor.call(path,
     { method: "POST", body: JSON.stringify(fields), headers: { "Content-Type": "application/json" } });
+  editor.pause = (ms) => new Promise((resolve) => { setTimeout(resolve, ms); });
+
+  // Asks until the site says yes or no. `onCut` is told why it has not.
+  editor.patiently = async (ask, onCut) => {
+    for (;;) {
+      try {
+        return await ask();
+      } catch (error) {
+        if (!(error.status === 0 || error.status === 401 || error.status >= 500)) throw error;
+        onCut(error.message);
+        await editor.pause(RETRY_MS);
+      }
+    }
+  };
+
+  // Hands a revision in, and gives the upload's `id` and `version`. If no answer comes, the
+  // revision's mark tells whether it arrived, even if entries have frozen since.
+  editor.enter = ({ id, revision, upload: earlier }, onCut) => {
+    let wasSent = false;
+    return editor.patiently(async () => {
+      if (wasSent) {
+        const { upload, version } = await editor.call(`/api/drafts/${id}?revision=${revision}`);
+        if (upload !== earlier) return { id: upload, version };
+      }
+      wasSent = true;
+      return editor.post(`/api/drafts/${id}/uploads`, { revision });
+    }, onCut);
+  };
 }
