@@ -1,9 +1,13 @@
 import asyncio
+import json
+import textwrap
+from pathlib import Path
 
 import msgspec
 import pytest
 
 import botbout
+from tests.helpers import botbout as command
 from tests.helpers import botbout_json, shell_bot
 
 
@@ -42,3 +46,20 @@ def test_a_tournament_has_every_field_of_the_json(bots, tmp_path):
     assert msgspec.to_builtins(league) == botbout_json("export", "--out", out)
     assert [(each.bot, each.wins) for each in league.head_to_head] == [("paper", 1), ("rock", 0)]
     assert [(each.name, each.ties[0].winner) for each in league.rounds] == [("Final", "paper")]
+
+
+def test_training_code_gets_a_bot_s_own_view_and_the_terminal_s_picture(tmp_path):
+    game, out = Path(__file__).parents[1] / "examples/connect_four.py", tmp_path / "out"
+    players = [shell_bot(tmp_path / "ann.sh", 0), shell_bot(tmp_path / "bob.sh", 1)]
+    botbout.play_match(players, game=game, out=out)
+    *states, last = botbout.load_states(1, out)
+    sent = command("replay", "1", "--inputs", "0", "--out", out).stdout.splitlines()[1:-1]
+    views = [botbout.view_as_sent(state, 0) for state in states[::2]]
+    assert views == [json.loads(line)["view"] for line in sent] and len(views) == 4
+
+    text = botbout.picture_text(last.picture(), ["ann", "bob"])
+    assert textwrap.indent(text, " " * 7) in command("replay", "1", "--out", out).stdout
+    stored = botbout.picture_text(botbout.load_replay(1, out).history[-1].picture, ["ann"])
+    assert stored == text.replace("B is bob", "B is seat 1") != text
+    with pytest.raises(botbout.InputError, match="takes a picture"):
+        botbout.picture_text(last)

@@ -26,8 +26,10 @@ if TYPE_CHECKING:
         load_replay,
         load_results,
         load_states,
+        picture_text,
         play_match,
         run_tournament,
+        view_as_sent,
     )
     from botbout.model.records import GameRef
 
@@ -50,8 +52,10 @@ __all__ = [
     "load_replay",
     "load_results",
     "load_states",
+    "picture_text",
     "play_match",
     "run_tournament",
+    "view_as_sent",
 ]
 
 

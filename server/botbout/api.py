@@ -11,6 +11,9 @@ from botbout.errors import InputError
 from botbout.games import registry
 from botbout.games.api import AnyGame, State
 from botbout.games.checked_play import CheckedState, with_checked_states
+from botbout.games.display.picture_text import text_of
+from botbout.games.pictures import AnyPicture
+from botbout.games.replays import as_json_data
 from botbout.model.records import Level
 from botbout.model.summaries import Comparison, Match, Replay, Tournament
 from botbout.support.systems import refuse_windows, require_system_for
@@ -187,6 +190,18 @@ def _open_match(
 def load_game(game: _PathLike) -> AnyGame:
     """The `Game` that `--game` would take: by its name, or from its file or folder."""
     return with_checked_states(registry.load_game(os.fspath(game)))
+
+
+def view_as_sent(state: State[Any], seat: int) -> Any:
+    """The seat's view as a bot gets it: JSON data, or the lines of a plain-text game."""
+    return as_json_data(state.view(seat))
+
+
+def picture_text(picture: AnyPicture | None, names: Sequence[str] = ()) -> str:
+    """A picture as the terminal prints it, with these names by seat. Empty if there is none."""
+    if not isinstance(picture, AnyPicture | None):
+        raise InputError("picture_text takes a picture, as from state.picture() or a round.")
+    return "" if picture is None else text_of(picture, names)
 
 
 def _paths(bots: Iterable[object]) -> list[str]:

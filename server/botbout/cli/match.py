@@ -1,5 +1,8 @@
 """`botbout match`."""
 
+from functools import partial
+
+from botbout.cli.console import TerminalConsole
 from botbout.cli.flags import PlayFlags, given_settings
 from botbout.cli.terminal import print_json, run_quietly
 
@@ -13,7 +16,7 @@ def match(
     ----------
     bots
         One for each seat, in order. sample:champion names a sample bot, and ada.py@depth=3 gives
-        a bot that environment variable.
+        a bot that environment variable. human is you, at this terminal.
     out
         A folder in which to store it, for botbout replay and the report.
     logs
@@ -25,7 +28,8 @@ def match(
     from botbout.commands.match import play_single_match
 
     settings = read_settings(given_settings(flags, out=out, logs=logs))
-    summary, result = run_quietly(lambda: play_single_match(bots, settings, stored=out is not None))
+    job = partial(play_single_match, stored=out is not None, console=TerminalConsole())
+    summary, result = run_quietly(lambda: job(bots, settings))
     for seat in result.seats:
         if settings.trace or logs:
             show_log(seat)

@@ -15,7 +15,7 @@ from botbout.games.registry import load_game
 from botbout.games.samples import SAMPLE_PREFIX, sample_path
 from botbout.grading.downloads import Download, Submission, open_download
 from botbout.grading.starters import Starters
-from botbout.model.parameters import Parameters, Source, read_parameters
+from botbout.model.parameters import HUMAN, Parameters, Source, read_parameters
 from botbout.model.terms import Terms
 from botbout.support.files import DATABASE_FILE, as_utf8, name_as_text
 from botbout.support.notices import notify
@@ -66,6 +66,8 @@ def locate(bot: str, terms: Terms) -> Located:
     if name and os.path.lexists(name):
         return Located(Path(name), parameters)
     advice, path = "Check the path.", Path(name)
+    if name == HUMAN:
+        advice = f"A person can play only in botbout match, as a plain {HUMAN}."
     is_zip = path.parent.suffix.lower() == ".zip"
     if path.parent.name and (
         download := open_download(path.parent, terms, _starters(terms), is_plain=is_zip or None)

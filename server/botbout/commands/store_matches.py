@@ -11,7 +11,7 @@ from botbout.bots import Bundle
 from botbout.commands.admitting import Admitted, with_environments
 from botbout.commands.planning import lasting_runtimes
 from botbout.commands.publishing import publish
-from botbout.model.plan import SCHEDULE_VERSION, Plan
+from botbout.model.plan import SCHEDULE_VERSION, Plan, PlannedBot
 from botbout.model.terms import Terms
 from botbout.runners.batch import Done
 from botbout.store import Store, open_database
@@ -29,11 +29,14 @@ class Keeper:
     def keep_bot(self, bundle: Bundle) -> None:
         self._store.add_bundle(bundle.digest, bundle.data)
 
-    def begin(self, kind: str, terms: Terms, bots: Sequence[Admitted]) -> None:
+    def begin(
+        self, kind: str, terms: Terms, bots: Sequence[Admitted], table: Sequence[PlannedBot] = ()
+    ) -> None:
+        """`table` is all who play, if there are more than the `bots`."""
         self.finish()
         plan = Plan(
             terms=with_environments(terms, bots),
-            bots=[each.planned() for each in bots],
+            bots=list(table) or [each.planned() for each in bots],
             format=kind,
             runtimes=lasting_runtimes(self._settings),
             sandbox=self._settings.sandbox,

@@ -63,7 +63,7 @@ class JsonWire(Wire):
         return offence, reply
 
     def last_round_asked(self, fault: Fault) -> int:
-        return round_of((fault.sent or "").encode())
+        return round_of(fault.sent.encode()) if fault.sent else fault.round
 
 
 class TextWire(Wire):

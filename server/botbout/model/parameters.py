@@ -17,6 +17,8 @@ _RESERVED = re.compile(
     r"|(LD|DYLD|LC|GLIBC|MALLOC|BASH|NODE|_?JAVA|JDK|OMP|OPENBLAS|BOTBOUT)_\w*|PYTHON\w*"
 )
 
+HUMAN = "human"  # in place of a bot, the person at the terminal
+
 
 class Source(NamedTuple):
     """A bot as a user names it."""

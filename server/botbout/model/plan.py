@@ -4,6 +4,7 @@ from msgspec import Struct, field
 
 from botbout.model.grades import student_title
 from botbout.model.ordering import Order
+from botbout.model.parameters import HUMAN
 from botbout.model.records import BotRef, Level
 from botbout.model.summaries import Rejection
 from botbout.model.terms import Terms
@@ -20,6 +21,9 @@ class PlannedBot(Struct, frozen=True):
 
     bot: BotRef
     path: str | None = None  # where it was read from
+
+
+PERSON = PlannedBot(BotRef(HUMAN, ""), HUMAN)  # a bot's path is absolute
 
 
 class Student(Struct, frozen=True):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from typing import Any
+from typing import Any, cast
 
 import trio
 from msgspec.structs import replace
@@ -19,6 +19,7 @@ from botbout.games.wires import Seating, new_wire
 from botbout.model.records import MatchResult, MatchSpec, Program, SeatResult
 from botbout.referee.clock import MS
 from botbout.referee.match_clock import MatchClock
+from botbout.referee.person import Console, Person
 from botbout.referee.retrace import record_questions, with_line
 from botbout.referee.seat import Seat, Trace
 from botbout.sandbox import Quota, Sandbox
@@ -30,7 +31,10 @@ _UNCONFINED_GRACE_SECONDS = 0.25
 
 
 async def play(
-    spec: MatchSpec, programs: Sequence[Program], sandbox: Sandbox, trace: Trace | None = None
+    spec: MatchSpec,
+    programs: Sequence[Program | Console],
+    sandbox: Sandbox,
+    trace: Trace | None = None,
 ) -> MatchResult:
     """Plays a match on one core. It takes over this thread, so play one match at a time.
 
@@ -45,7 +49,11 @@ async def play(
             opened = open_match(game, rules, spec.seed, spec.opening)
             table: list[Seat] = []
             questions: dict[int, list[bytes]] = {}  # by seat
+            seats: list[Seat | Person] = []
             for index, program in enumerate(programs):
+                if not isinstance(program, Program):
+                    seats.append(Person(index, program, table, spec, game, opened.state))
+                    continue
                 box = sandbox.start(_for_seat(program, spec, index), quota, stack)
                 if index in spec.retraced_seats and program.retrace_command:
                     questions[index] = record_questions(box)
@@ -55,9 +63,10 @@ async def play(
                 )
                 wire = new_wire(seating, program.wire)
                 table.append(Seat(index, box, table, wire, spec, program.advice, trace))
-            result = await _referee(spec, game, rules, opened, table, sandbox)
+                seats.append(table[-1])
+            result = await _referee(spec, game, rules, opened, seats, sandbox)
             for index in [each for each in questions if result.seats[each].fault][:1]:
-                program = programs[index]
+                program = cast(Program, programs[index])
                 watched = _for_seat(replace(program, command=program.retrace_command), spec, index)
                 seat = result.seats[index]
                 result.seats[index] = await with_line(
@@ -73,7 +82,7 @@ async def _referee(
     game: AnyGame,
     rules: Any,
     opened: OpenedState,
-    seats: list[Seat],
+    seats: list[Seat | Person],
     sandbox: Sandbox,
 ) -> MatchResult:
     clock = MatchClock([seat.clock for seat in seats], spec.limits.increment_ms)
@@ -83,6 +92,9 @@ async def _referee(
     )
     results = _seat_results(spec, game, seats, outcome, clock)
     for seat in seats:
+        if isinstance(seat, Person):
+            seat.show_end()
+            continue
         if seat.fault is None:
             await seat.dismiss(outcome, _UNCONFINED_GRACE_SECONDS if sandbox.level == "none" else 0)
         seat.box.kill()
@@ -91,11 +103,11 @@ async def _referee(
 
 
 def _seat_results(
-    spec: MatchSpec, game: AnyGame, seats: list[Seat], outcome: Outcome, clock: MatchClock
+    spec: MatchSpec, game: AnyGame, seats: list[Seat | Person], outcome: Outcome, clock: MatchClock
 ) -> list[SeatResult]:
     results = []
     for seat, difference in zip(seats, score_differences(game, outcome), strict=True):
-        if seat.fault is None:
+        if seat.fault is None and isinstance(seat, Seat):
             with suppress(Offence):  # the match is over, so this only completes the figures
                 seat.settle()
         log, notes = seat.log_and_notes()
@@ -109,7 +121,7 @@ def _seat_results(
                 time_ms=round(seat.clock.spent / MS, 1),
                 slowest_move_ms=round(seat.clock.slowest / MS, 1),
                 startup_ms=round(seat.startup_ns / MS, 1),
-                peak_memory_mb=round(seat.box.peak_bytes / MIB, 1),
+                peak_memory_mb=round(seat.box.peak_bytes / MIB, 1) if isinstance(seat, Seat) else 0,
                 unasked=seat.unasked,
                 log=log,
                 notes=replace(notes, clocks_ms=clock.history(seat.index)),

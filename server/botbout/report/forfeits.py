@@ -19,6 +19,7 @@ _KINDS: dict[str, tuple[str, str]] = {
     ),
     "timeout": ("Out of time", "It did not reply in time."),
     "crash": ("Crash", "It ended, or closed its output, before it replied."),
+    "resigned": ("Resigned", "The person in this seat gave up."),
     "memory": ("Out of memory", "It used more memory than a bot may."),
 }
 

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 import trio
+from msgspec.structs import replace
 
 from botbout.bots import BotError, Builder, Bundle, MissingRuntime
 from botbout.bots.building.build import empty_build_cache
@@ -21,6 +22,7 @@ from botbout.model.records import BotRef, GameRef, Level, MatchResult, MatchSpec
 from botbout.model.terms import Terms
 from botbout.referee import play
 from botbout.referee.game_pool import end_game_processes
+from botbout.referee.person import Console
 from botbout.referee.trace import trace_to
 from botbout.runners import game_host, with_tries
 from botbout.sandbox import Sandbox, open_sandbox
@@ -136,6 +138,16 @@ class Machine:
         programs = await self.programs(spec)
         trace = trace_to(sys.stderr, spec) if self.trace else None
         return await with_tries(lambda: play(spec, programs, self.sandbox, trace))
+
+    async def play_with_person(self, spec: MatchSpec, seat: int, console: Console) -> MatchResult:
+        """It has one try: a second would begin again with a person who has seen the cards."""
+        bots = replace(
+            spec,
+            bots=spec.bots[:seat] + spec.bots[seat + 1 :],
+            environments=spec.environments[:seat] + spec.environments[seat + 1 :],
+        )
+        programs = await self.programs(bots)
+        return await play(spec, [*programs[:seat], console, *programs[seat:]], self.sandbox)
 
 
 @asynccontextmanager

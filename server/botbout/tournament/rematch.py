@@ -8,7 +8,7 @@ import msgspec
 
 from botbout.games.registry import BUILT_IN, DEFAULT_GAME, read_rules, rules_as_data
 from botbout.games.samples import SAMPLE_PREFIX, is_sample
-from botbout.model.parameters import Source, with_parameters
+from botbout.model.parameters import HUMAN, Source, with_parameters
 from botbout.model.records import DEFAULT_BOT_MB, Level, Limits
 from botbout.model.terms import Terms
 from botbout.support.files import whole_name
@@ -16,15 +16,15 @@ from botbout.support.text import json_text, shell_command
 
 
 def match_command(
-    sources: Sequence[Source],
+    sources: Sequence[Source | None],
     terms: Terms,
     runtimes: Mapping[str, str],
     sandbox: Level | None,
     seed: str,
     opening: list[Any],
 ) -> str:
-    """The shell command that plays this match again."""
-    bots = (with_parameters(whole_name(_argument(path)), given) for path, given in sources)
+    """The shell command that plays this match again. A source of None is a person."""
+    bots = (_bot(each) if each else HUMAN for each in sources)
     machine = [("runtime", f"{name}={path}") for name, path in runtimes.items()]
     if sandbox:
         machine.append(("sandbox", sandbox))
@@ -60,6 +60,10 @@ def _words(flags: Iterable[tuple[str, str]]) -> Iterator[str]:
         yield from [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]
 
 
+def _bot(source: Source) -> str:
+    return with_parameters(whole_name(_argument(source.path)), source.parameters)
+
+
 def _argument(path: Path) -> str:
     if path.root and not path.is_absolute():  # stored on Linux, and read on Windows
         return path.as_posix()
@@ -69,4 +73,4 @@ def _argument(path: Path) -> str:
     if not path.is_relative_to(Path.cwd()):
         return str(path)
     near = str(path.relative_to(Path.cwd()))
-    return f"./{near}" if near.startswith(("-", SAMPLE_PREFIX)) else near
+    return f"./{near}" if near == HUMAN or near.startswith(("-", SAMPLE_PREFIX)) else near

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from botbout.model import summaries
 from botbout.model.parameters import Source
-from botbout.model.plan import Plan
+from botbout.model.plan import PERSON, Plan
 from botbout.model.summaries import summarise
 from botbout.pairing import Schedule, Tie
 from botbout.pairing.unscheduled import UNSCHEDULED
@@ -125,7 +125,7 @@ def summarise_stored(plan: Plan, match: StoredMatch) -> summaries.Match:
     def command() -> str | None:
         seated = [plan.bots[bot] for bot in match.table]
         bots = [
-            Source(Path(from_stored(each.path)), each.bot.parameters)
+            None if each == PERSON else Source(Path(from_stored(each.path)), each.bot.parameters)
             for each in seated
             if each.path
         ]

@@ -55,7 +55,7 @@ def _checked(drawn: object, seats: int) -> AnyPicture:
     for part in parts_of(picture):
         if isinstance(part, Grid):
             _check_grid(part)
-        if wrong := set(_seats_in(part)) - {None, *range(seats)}:
+        if wrong := set(seats_in(part)) - {None, *range(seats)}:
             raise ValueError(f"it names seat {wrong.pop()}, and the seats are 0 to {seats - 1}")
     return picture
 
@@ -72,7 +72,7 @@ def _check_grid(grid: Grid) -> None:
             raise ValueError(f"a Grid has {count} {kind}s, but {len(labels)} {kind}_labels")
 
 
-def _seats_in(part: Part) -> Iterator[int | None]:
+def seats_in(part: Part) -> Iterator[int | None]:
     if isinstance(part, Grid):
         yield from {cell.seat for row in part.rows for cell in row if cell}
     elif not isinstance(part, str):

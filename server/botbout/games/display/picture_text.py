@@ -5,6 +5,7 @@ from string import ascii_uppercase
 
 from rich.cells import cell_len
 
+from botbout.games.display.drawing import seats_in
 from botbout.games.pictures import (
     AnyPicture,
     Caption,
@@ -34,6 +35,13 @@ def picture_lines(picture: AnyPicture, names: Sequence[str]) -> list[str]:
         else:
             lines.append(text)
     return lines
+
+
+def text_of(picture: AnyPicture, names: Sequence[str] = ()) -> str:
+    """A seat that has no name goes by its number."""
+    seats = {seat for part in parts_of(picture) for seat in seats_in(part) if seat is not None}
+    numbered = (f"seat {seat}" for seat in range(len(names), max(seats, default=0) + 1))
+    return "\n".join(picture_lines(picture, [*map(one_line, names), *numbered]))
 
 
 def _part_lines(part: Part, names: Sequence[str]) -> list[str]:
