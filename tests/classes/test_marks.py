@@ -237,8 +237,8 @@ def test_a_dealt_game_of_three_seats_is_graded_against_its_own_samples():
 
 
 @pytest.mark.parametrize("bare", [False, True])
-def results_table(title):
-    rows = re.search(r"<thead>(.*?)</table>", feedback(title), re.DOTALL)[1].split("<tr>")[1:]
+def table_of(title, number=0):
+    rows = re.findall(r"<thead>(.*?)</table>", feedback(title), re.DOTALL)[number].split("<tr>")[1:]
     cells = (re.split(r"<t[dh]\b[^>]*>", row)[1:] for row in rows)
     return [[" ".join(re.sub(r"<.*?>", " ", cell).split()) for cell in row] for row in cells]
 
@@ -247,10 +247,10 @@ def test_with_three_seats_feedback_has_the_places_that_add_up_to_each_share():
     save("class", {"b.py": bot("b", "0"), "c.py": bot("c", "1")})
     rules = ["--rule", "n_players=3", "--rule", "deals=1"]
     botbout("grade", "class", "--game", "highest-card", "--repeats", "4", *rules)
-    (_, _, *places, _), *rows = results_table("b")
+    (_, *places), *columns = zip(*table_of("b", 1), strict=True)
     assert {"1st worth 1", "1st to 2nd worth 0.75", "2nd worth 0.5", "3rd worth 0"} <= set(places)
     worths = [float(place.split()[-1]) for place in places]
-    for _, share, *counts, _ in rows:
+    for (_, share, _), (_, *counts) in zip(table_of("b")[1:], columns, strict=True):
         points = sum(int(count) * worth for count, worth in zip(counts, worths, strict=True))
         assert (sum(map(int, counts)), float(share[:-1])) == (
             12,
@@ -266,7 +266,7 @@ def test_in_a_game_played_for_score_feedback_has_the_gain_that_gives_the_share()
     command = ["grade", "class", "--game", "openspiel:kuhn_poker", "--repeats", "9"]
     pot = botbout_json(*command)["pot"]
     assert f"0.5 for breaking even, and 1 for gaining {pot} in" in botbout(*command).stdout
-    headings, (_, share, gain, *_) = results_table("b")
+    headings, (_, share, gain, *_) = table_of("b")
     assert headings[2] == "Mean gain" and "A win is a point" not in feedback("b")
     gained = float(gain.replace("−", "-"))
     assert float(share[:-1]) == pytest.approx(50 + 50 * gained / pot, abs=1)

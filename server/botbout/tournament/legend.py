@@ -37,7 +37,7 @@ def legend_of(
     is_swiss = format == Swiss.name
     return Legend(
         _order(rows[0], format, seats),
-        _meanings(rows[0], is_swiss, seats, by_score),
+        _meanings(rows[0], is_swiss, seats, by_score, may_have_byes=bool(rests or not rounds)),
         [rests[bot] * is_swiss for bot in bots] or [0] * len(rows),
         _tie_breaks(rows, format, seats),
     )
@@ -60,7 +60,9 @@ def _order(row: Standing, format: str, seats: int) -> str:
     return ""
 
 
-def _meanings(row: Standing, is_swiss: bool, seats: int, by_score: bool) -> list[str]:
+def _meanings(
+    row: Standing, is_swiss: bool, seats: int, by_score: bool, may_have_byes: bool
+) -> list[str]:
     said = []
     if row.mean_score is not None:
         said.append("A forfeit counts as the tournament's worst score.")
@@ -71,7 +73,7 @@ def _meanings(row: Standing, is_swiss: bool, seats: int, by_score: bool) -> list
     if is_swiss and by_score:
         said.append("All the matches of a round count as the bots' total scores in it stand.")
     if is_swiss:
-        said += [f"Buchholz is {BUCHHOLZ.meaning}.", _bye_meaning(seats)]
+        said += [f"Buchholz is {BUCHHOLZ.meaning}.", *[_bye_meaning(seats)] * may_have_byes]
     return [*said, f"Diff, the score difference, is {SCORE_DIFFERENCE.meaning}."]
 
 
