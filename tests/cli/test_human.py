@@ -15,7 +15,15 @@ import pytest
 import botbout as api
 from botbout.referee import clock
 from tests.forks import Fork
-from tests.helpers import botbout, botbout_json, descendants, is_running, python_bot, shell_bot
+from tests.helpers import (
+    botbout,
+    botbout_json,
+    descendants,
+    is_running,
+    python_bot,
+    shell_bot,
+    wait_until,
+)
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 RPS = ("--game", "rps", "--rule", "rounds=3")
@@ -128,16 +136,18 @@ def test_a_move_made_at_the_same_time_and_a_bot_s_log_are_not_shown_before_their
 
 
 def test_bots_are_paused_and_not_charged_while_the_person_thinks(here, monkeypatch):
+    def is_stopped(pid):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "T"
+
     def slowly(self, prompt):
-        time.sleep(0.7)
+        wait_until(lambda: any(map(is_stopped, descendants(os.getpid()))), seconds=20)
+        time.sleep(0.6)
         return "P"
 
     monkeypatch.setattr("botbout.cli.console.TerminalConsole.ask", slowly)
-    monkeypatch.setattr(clock, "backstop_ns", lambda limit: 1300 * clock.MS)
-    spin = "import threading\nthreading.Thread(target=exec, args=['while 1: 0'], daemon=1).start()"
-    python_bot(here / "busy.py", f"if round == 1:\n    exec({spin!r})")
-    limits = ("--move-ms", "500", "--match-ms", "600", "--increment-ms", "1")
-    match = botbout_json("match", "busy.py", "human", *RPS, *limits)
+    monkeypatch.setattr(clock, "backstop_ns", lambda limit: 1000 * clock.MS)
+    limits = ("--move-ms", "500", "--match-ms", "500", "--increment-ms", "1")
+    match = botbout_json("match", "bots/rock.sh", "human", *RPS, *limits)
     assert [(seat["score"], seat["fault"]) for seat in match["seats"]] == [(0, None), (3, None)]
 
 
