@@ -1,5 +1,6 @@
 """Real Chromium. A conftest.py takes both fixtures: `from tests.browser import browser, page`."""
 
+import asyncio
 import re
 import shutil
 
@@ -9,7 +10,11 @@ from playwright.sync_api import expect, sync_playwright
 from tests.programs import need
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-_FEW_PROCESSES = ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
+# The second feature lets a page take over the frame of the one before it, which saves a new one.
+_FEW_PROCESSES = [
+    "--in-process-gpu",
+    "--enable-features=NetworkServiceInProcess2,RenderDocument:level/crashed-frame",
+]
 # Not one of Playwright's routes, with which every request would wait for it and nothing be cached.
 _ONLY_HERE = [
     "--no-proxy-server",
@@ -18,16 +23,29 @@ _ONLY_HERE = [
 _REMOTE = re.compile(r"^\w+://(?!/|(127\.0\.0\.1|localhost)(:\d+)?/)")
 
 
-# Not for the session: Playwright keeps an asyncio loop running in this thread until it stops.
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="session")
+def chromium():
+    """The browser and Playwright's event loop. tests/conftest.py offers it to all."""
     # The shell takes a third of the CPU time, since it opens no window for each test.
     path = shutil.which("chromium-headless-shell") or need("chromium")
     flags = [*_QUIET, *_FEW_PROCESSES, *_ONLY_HERE]
     expect.set_options(timeout=60_000)  # only to keep a broken test from hanging
     with sync_playwright() as playwright:
-        yield (chromium := playwright.chromium.launch(executable_path=path, args=flags))
-        chromium.close()
+        launched = playwright.chromium.launch(executable_path=path, args=flags)
+        yield launched, (loop := asyncio.get_running_loop())
+        asyncio._set_running_loop(loop)
+        launched.close()
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    """Playwright marks its loop as this thread's, which would keep other tests from having one."""
+    launched, loop = chromium
+    asyncio._set_running_loop(loop)
+    yield launched
+    for context in launched.contexts:
+        context.close()
+    asyncio._set_running_loop(None)
 
 
 @pytest.fixture

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import settings
 
 from botbout.support.children import start_child
+from tests.browser import chromium  # noqa: F401
 from tests.forks import children_forked
 from tests.postgres import database_url, postgres_server, postgres_url  # noqa: F401
-from tests.templates import templates_kept_in
+from tests.remembered import remembered_in
 
 # As `botbout.cli.main` does, and for its reasons. No test has imported numpy yet.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -37,8 +38,8 @@ def private_cache(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def templates_compiled_once(tmp_path_factory):
-    with templates_kept_in(_shared_folder(tmp_path_factory, "templates")):
+def remembered(tmp_path_factory):
+    with remembered_in(_shared_folder(tmp_path_factory, "remembered")):
         yield
 
 

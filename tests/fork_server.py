@@ -18,7 +18,7 @@ from importlib import import_module
 from botbout.admission import check
 from botbout.ranking import provisional
 from tests import forks
-from tests.templates import templates_kept_in
+from tests.remembered import remembered_in
 
 _MODULES = (
     "alembic.command",
@@ -111,7 +111,7 @@ def _become(streams, module, arguments, env, cwd, forks_children):
 if __name__ == "__main__":
     orders, line = (socket.socket(fileno=int(number)) for number in sys.argv[1:3])
     forks.line_to_server = lambda: line
-    with templates_kept_in(sys.argv[3]) if sys.argv[3] else nullcontext():
+    with remembered_in(sys.argv[3]) if sys.argv[3] else nullcontext():
         gc.disable()
         for name in _MODULES:
             import_module(name)

@@ -20,7 +20,7 @@ from unittest.mock import patch
 import trio
 
 from botbout.support.children import Child, child_environment
-from tests import templates
+from tests import remembered
 
 _ENVIRONMENT = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # before a test changes it
 
@@ -36,7 +36,7 @@ def line_to_server():
                 "-m",
                 "tests.fork_server",
                 *map(str, descriptors),
-                templates.kept_in or "",
+                remembered.kept_in or "",
             ],
             cwd=Path(__file__).parents[1],
             env=_ENVIRONMENT,

@@ -20,6 +20,7 @@ from botbout.commands.locating import split_parameters
 from botbout.errors import InputError
 from botbout.model.records import Program
 from botbout.sandbox.launch import environment
+from tests.background import Command
 from tests.browser import browser, page  # noqa: F401
 from tests.helpers import BOTBOUT, botbout, play, python_bot, shell_bot, wait_until, write
 
@@ -168,13 +169,12 @@ def test_a_bot_for_another_runner_stops_at_a_breakpoint_in_a_stored_match(here):
 def test_watch_plays_a_saved_bot_again_and_the_open_report_follows(here, page):  # noqa: F811
     for name, move in (("a", "R"), ("b", "P"), ("c", "R")):
         shell_bot(here / f"bots/{name}.sh", move)
-    command = [*BOTBOUT, "run", "bots", "--watch", "--game=rps", "--rule=rounds=2", "--jobs=1"]
-    with (log := here / "log").open("w") as file:
-        watch = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=file)
+    words = "run", "bots", "--watch", "--game=rps", "--rule=rounds=2", "--jobs=1"
+    watch = Command(here / "watch", words, forks_children=True)
 
     def said_after(saves):
-        wait_until(lambda: log.read_text().count("Watching.") > saves)
-        return log.read_text().split("Watching.")[saves]
+        wait_until(lambda: watch.log.count("Watching.") > saves)
+        return watch.log.split("Watching.")[saves]
 
     try:
         said_after(0)
@@ -191,8 +191,8 @@ def test_watch_plays_a_saved_bot_again_and_the_open_report_follows(here, page): 
         page.locator(".heat a").first.click()
         expect(page.locator(".board")).to_contain_text("Paper")  # from the first tournament's file
     finally:
-        watch.send_signal(signal.SIGINT)
-        assert watch.wait(90) == 130
+        watch.send(signal.SIGINT)
+        watch.ends(130)
     assert not (here / "results/public/latest.js").exists()
 
 

@@ -31,6 +31,7 @@ class Rig:
     def __init__(self, url, folder):
         self.url, self.folder = url, folder
         self._started = []
+        self._connection = None
 
     def start(self, *arguments, url=None, **options):
         stem = self.folder / str(len(self._started))
@@ -48,9 +49,11 @@ class Rig:
         return self.start("run", "--cluster", "--json", *arguments)
 
     def query(self, sql, *arguments):
-        with psycopg.connect(self.url, autocommit=True) as connection:
-            cursor = connection.execute(sql, arguments or None)
-            return cursor.fetchall() if cursor.description else []
+        """The connection is kept, since a test that waits asks many times a second."""
+        if self._connection is None:
+            self._connection = psycopg.connect(self.url, autocommit=True, prepare_threshold=None)
+        cursor = self._connection.execute(sql, arguments or None)
+        return cursor.fetchall() if cursor.description else []
 
     def count(self, rows):
         """0 also before the tables are there."""
@@ -65,6 +68,8 @@ class Rig:
         )
 
     def close(self):
+        if self._connection:
+            self._connection.close()
         for command in self._started:
             command.signal_all(signal.SIGCONT)
             command.send(signal.SIGINT)

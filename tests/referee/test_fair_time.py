@@ -1,11 +1,10 @@
 """What the clock charges real bots. These assert verdicts, never how fast this machine is."""
 
-import json
 import os
 import signal
 import subprocess
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
@@ -14,8 +13,8 @@ from botbout.errors import HostError
 from botbout.referee import clock
 from botbout.runners.machine import Machine
 from botbout.sandbox import box, stopwatch
+from tests.background import Command
 from tests.helpers import (
-    BOTBOUT,
     botbout,
     descendants,
     play,
@@ -42,6 +41,23 @@ def spin(block=bytes(1 << 20)):
 def start_spinning(count):
     for _ in range(count):
         threading.Thread(target=spin, daemon=True).start()
+"""
+
+# Whichever thread has the core answers, since a quiet one would wait for the other sixteen.
+ANSWERING_SPINNERS = """
+import hashlib, os, select, threading
+answering = threading.Lock()
+def spin(block=bytes(1 << 14)):
+    while True:
+        with answering:
+            if select.select([0], [], [], 0)[0]:
+                if not os.read(0, 1 << 16):
+                    os._exit(0)
+                os.write(1, b'{"move": 1}\\n')
+        hashlib.sha256(block)
+with answering:
+    for _ in range(16):
+        threading.Thread(target=spin).start()
 """
 
 LEVELS = pytest.mark.parametrize("sandbox", [None, "landlock"])
@@ -114,14 +130,11 @@ def test_a_busy_host_neither_hides_sleep_nor_blames_a_bot_that_forks(
 @LEVELS
 @pytest.mark.parametrize("deals", [20, slow(200)])
 def test_40_ms_of_cpu_never_forfeits_against_16_spinning_threads(sandbox, deals, tmp_path):
-    """The spinner runs out of its own time within a few deals, and Highest Card goes on."""
     thinker = python_bot(tmp_path / "thinker.py", COMPUTE.format(0.04) + "move = 1")
-    spinner = python_bot(
-        tmp_path / "spinner.py", "move = 1; start_spinning(16 * (round == 1))", SPIN_THREADS
-    )
+    spinner = write(tmp_path / "spinner.py", ANSWERING_SPINNERS)
     rules = {"n_players": 2, "deals": deals}
     result = play(thinker, spinner, game="highest-card", rules=rules, move_ms=100, sandbox=sandbox)
-    assert (result.seats[0].fault, result.rounds) == (None, deals)
+    assert ([seat.fault for seat in result.seats], result.rounds) == ([None, None], deals)
 
 
 @LEVELS
@@ -190,15 +203,15 @@ def test_a_stalled_referee_blames_no_bot(tmp_path):
         python_bot(tmp_path / "sleeper.py", "time.sleep(0.01)"),
         python_bot(tmp_path / "thinker.py", COMPUTE.format(0.01)),
     ]
-    command = [*BOTBOUT, "match", *bots, "--move-ms", "100", "--rule", "max_rounds=100", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as referee:
+    words = "match", *bots, "--move-ms", "100", "--rule", "max_rounds=100", "--json"
+    with closing(Command(tmp_path / "referee", words)) as referee:
         wait_until(lambda: len(descendants(referee.pid)) >= 4)
         for seconds in (0.3, 3, 0.7, 1.5):
             time.sleep(0.25)
-            referee.send_signal(signal.SIGSTOP)
+            referee.send(signal.SIGSTOP)
             time.sleep(seconds)
-            referee.send_signal(signal.SIGCONT)
-        result = json.load(referee.stdout)
+            referee.send(signal.SIGCONT)
+        result = referee.results()
     assert ([seat["fault"] for seat in result["seats"]], result["rounds"]) == ([None, None], 100)
 
 
@@ -208,16 +221,14 @@ def test_a_brief_stop_of_the_referee_is_not_charged_to_a_background_thread(tmp_p
     )
     bot = python_bot(tmp_path / "bot.py", setup=setup + "threading.Thread(target=ponder).start()")
     flags = "--game=rps", "--move-ms=50", "--rule=rounds=1000000", "--match-ms=2500", "--json"
-    with subprocess.Popen(
-        [*BOTBOUT, "match", bot, rock, *flags], stdout=subprocess.PIPE
-    ) as referee:
+    with closing(Command(tmp_path / "referee", ("match", bot, rock, *flags))) as referee:
         wait_until(lambda: len(descendants(referee.pid)) >= 4)
         for _ in range(5):
             time.sleep(0.25)
-            referee.send_signal(signal.SIGSTOP)
+            referee.send(signal.SIGSTOP)
             time.sleep(0.6)
-            referee.send_signal(signal.SIGCONT)
-        fault = json.load(referee.stdout)["seats"][0]["fault"]
+            referee.send(signal.SIGCONT)
+        fault = referee.results()["seats"][0]["fault"]
     assert "for the whole match" in fault["message"]
 
 

@@ -81,7 +81,7 @@ def test_an_idle_engine_that_has_lost_its_lock_stops(postgres_url, tmp_path):
             )
             return connection.execute(query).fetchone()
 
-    with running_site(tmp_path, "--jobs=1", "--database", postgres_url, own_process=True) as site:
+    with running_site(tmp_path, "--jobs=1", "--database", postgres_url, whole=True) as site:
         (key,), engine = wait_until(engines_lock), site.engine
         with psycopg.connect(postgres_url, autocommit=True) as rival:
             # Sent without waiting, so that it is next in line when the engine's session ends.

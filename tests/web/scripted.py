@@ -35,6 +35,8 @@ from tests.games.playing import cycling
 from tests.report.stored import at_random, play
 from tests.web.sites import Site
 
+_LONGEST_REST_SECONDS = 0.5
+
 
 class ScriptedMachine:
     """Stands in for both the engine's machine and its runner."""
@@ -67,6 +69,20 @@ class ScriptedMachine:
         return self._scripts.get(source, cycling([json.loads(fixed[1])]) if fixed else at_random)
 
 
+class RestingDispatcher(dispatch.Dispatcher):
+    """It looks for work soon after a write or the end of a job, and otherwise seldom."""
+
+    def __init__(self, jobs, writes):
+        super().__init__(jobs)
+        self._writes, self._seen, self._rests_until = writes, None, 0
+
+    async def _dispatch(self):
+        now = len(self._writes), self._running.copy()
+        if now != self._seen or trio.current_time() > self._rests_until:
+            self._seen, self._rests_until = now, trio.current_time() + _LONGEST_REST_SECONDS
+            await super()._dispatch()
+
+
 class ScriptedSupervisor:
     sandbox, runtimes = "full", ("python", "node", "sh")
     dispatcher = None
@@ -92,6 +108,7 @@ class ScriptedSite(Site):
         games = _games(list(map(str, self.games)))
         options = Options(data=str(self.data), games=games, **self.options)
         database = enter(open_site_database(options))
+        self._writes = _noted_writes(database)
         listener = enter(listen(options.host, 0))
         self.url = self.http.base_url = options.local_url(listener.getsockname()[1])
         self.supervisor = ScriptedSupervisor()
@@ -119,8 +136,22 @@ class ScriptedSite(Site):
             self._start_engine()
 
     def _start_engine(self):
-        self.supervisor.dispatcher = dispatch.Dispatcher(self._jobs)
+        self.supervisor.dispatcher = RestingDispatcher(self._jobs, self._writes)
         self._engine.enter_context(_in_a_thread(self.supervisor.dispatcher.run))
+
+
+def _noted_writes(database):
+    """A list that grows as each of its transactions ends."""
+    writes, writing = [], database.writing
+
+    @contextmanager
+    def noted(**options):
+        with writing(**options) as connection:
+            yield connection
+        writes.append(None)
+
+    database.writing = noted
+    return writes
 
 
 @contextmanager

@@ -34,11 +34,12 @@ class Person(NamedTuple):
 
 
 class Site:
-    def __init__(self, folder: Path, temp: str, *flags: str, env=None, own_process=False) -> None:
+    def __init__(self, folder: Path, temp: str, *flags, env=None, own_process=False, whole=False):
         self.folder, self.data, self.log = folder, folder / "data", folder / "log"
         self.temp = temp
         self.flags, self._env = flags, (env or os.environ) | {"TMPDIR": temp}
         self._own_process = own_process or is_for_python(self._env)
+        self._whole = whole or self._own_process
         self.link = self.token = self.process = None
         self.http = httpx.Client(timeout=90, trust_env=False, verify=_NO_TLS)
         self._names = (f"person {number}" for number in itertools.count(1))
@@ -54,7 +55,7 @@ class Site:
                 )
             else:
                 streams = nothing.fileno(), out.fileno(), log.fileno()
-                self.process = Fork("botbout", words, streams, self._env, forks_children=True)
+                self.process = Fork("botbout", words, streams, self._env, ".", not self._whole)
         self.output = self._stdout.readline() + self._stdout.readline()
         serving = re.search(r"Serving (http://[\d.:]+)\b", self.output)
         assert serving, self.log.read_text()
@@ -75,7 +76,7 @@ class Site:
     @property
     def engine(self):
         """Its process id, or None."""
-        assert self._own_process, "a forked engine is no child of its site"
+        assert self._whole, "a forked engine is no child of its site"
         for pid in descendants(self.process.pid)[:1]:
             return pid if is_running(pid) else None
         return None
@@ -222,12 +223,16 @@ class Browser(httpx.Client):
 
 
 @contextmanager
-def running_site(folder, *flags, env=None, own_process=False):
-    """It and its children are forks. With `own_process`, each is a new Python."""
+def running_site(folder, *flags, **options):
+    """It and its children are forks.
+
+    A `whole` one has its engine and workers as descendants. With `own_process`, it is a new
+    Python too.
+    """
     # Not pytest's folder, which bots with a uid of their own can't enter.
     with tempfile.TemporaryDirectory(prefix="site-") as temp:
         os.chmod(temp, 0o711)
-        site = Site(folder, temp, *flags, env=env, own_process=own_process)
+        site = Site(folder, temp, *flags, **options)
         try:
             site.start()
             yield site
@@ -236,6 +241,11 @@ def running_site(folder, *flags, env=None, own_process=False):
                 site.stop()
             site.http.close()
     assert "Traceback" not in site.log.read_text(), site.log.read_text()
+
+
+def site_with_real_bots(folder, game):
+    """It is called as `scripted_site` is, for the slow repeat of a test that takes either."""
+    return running_site(folder, "--game", game, "--jobs", "1")
 
 
 def without_web_extra(*arguments):

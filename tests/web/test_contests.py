@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 from botbout.model.seeds import derive
+from botbout.ranking import provisional
 from botbout.web import live
 from tests.helpers import botbout, botbout_json, shell_bot, wait_until
 from tests.web.conftest import CONNECT_FOUR
@@ -73,7 +74,9 @@ def test_a_failed_upload_leaves_the_last_good_version_active(site):
     assert [source.content for source in sources] == [b"PK\x03\x04 torn", shell_source("P")]
 
 
-def test_the_ladder_rates_active_versions_and_gives_a_new_one_a_record_of_its_own(site):
+def test_the_ladder_rates_active_versions_and_gives_a_new_one_a_record_of_its_own(
+    site, monkeypatch
+):
     contest = site.contest()
     ada = site.invite(contest, "Ada")
     site.house_bot(contest, shell_source("R"))
@@ -85,6 +88,8 @@ def test_the_ladder_rates_active_versions_and_gives_a_new_one_a_record_of_its_ow
     site.upload(ada, shell_source("P"))
     wait_until(lambda: record()[1])
     assert record()[::2] == (1, 0)
+    # It must lose from both seats to undo those wins, and six matches may all have one seating.
+    monkeypatch.setattr(provisional, "MOST_MATCHES", 60)
     site.upload(ada, shell_source("S"))
     wait_until(lambda: record()[2])
     wait_until(lambda: record()[0] == 2)

@@ -31,8 +31,8 @@ from tests.helpers import botbout, wait_until, write
 from tests.sweeps import slow
 from tests.tournament.scripted import Hosts
 from tests.web.acting import confirm, follow, sign_in
-from tests.web.scripted import ScriptedMachine
-from tests.web.sites import running_site
+from tests.web.scripted import ScriptedMachine, scripted_site
+from tests.web.sites import running_site, site_with_real_bots
 
 WITHOUT_THREE = GAME.replace("[1, 2, 3]", "[1, 2]")
 
@@ -89,8 +89,9 @@ def test_a_mended_game_plays_new_matches_and_each_old_replay_stays(tmp_path, req
         assert site.final(contest)["standings"][0]["bot"] == "Guesses 2"
 
 
-def test_a_final_that_a_bug_decided_is_run_again_and_keeps_its_rounds(tmp_path, page):
-    with running_site(tmp_path, "--jobs=1", "--game", fog(tmp_path / "fog")) as site:
+@pytest.mark.parametrize("open_site", [scripted_site, slow(site_with_real_bots)])
+def test_a_final_that_a_bug_decided_is_run_again_and_keeps_its_rounds(open_site, tmp_path, page):
+    with open_site(tmp_path, fog(tmp_path / "fog")) as site:
         contest = site.contest(game="fog", rules={"rounds": 3})
         *_, three = enter(site, contest, 1, 2, 3)
         assert site.final(contest)["standings"][0]["bot"] == "Guesses 1"

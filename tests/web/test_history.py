@@ -25,6 +25,7 @@ from botbout.store.site_tables import ladders, ratings
 from botbout.store.tokens import ORGANISER
 from botbout.web.app import make_app
 from tests.store.examples import finished_match
+from tests.sweeps import slow
 from tests.web.sites import shell_source
 
 
@@ -146,7 +147,11 @@ def test_the_page_says_whether_the_newest_version_is_better(stage, wins, losses,
     assert (new < old) == (wins > losses)
 
 
-@pytest.mark.parametrize("seats", [2, 3])
+@pytest.mark.parametrize(
+    ("seats", "database_url"),
+    [(2, "sqlite"), (3, "sqlite"), slow(2, "postgresql"), (3, "postgresql")],
+    indirect=["database_url"],
+)
 def test_each_count_leads_to_exactly_its_matches(stage, seats, database_url):
     cup, chance = stage(4, **({"game": "highest-card"} if seats == 3 else {})), Random(seats)
     for turn in range(4):

@@ -1,11 +1,14 @@
-"""A small season in Chromium, on the real site with real bots."""
+"""A small season in Chromium."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.games.fog import fog
 from tests.helpers import botbout, shell_bot
+from tests.sweeps import slow
 from tests.web.acting import click, confirm, csv_rows, download, file, follow, sign_in, upload
-from tests.web.sites import running_site
+from tests.web.scripted import scripted_site
+from tests.web.sites import site_with_real_bots
 
 ROSTER = b"Name,Email,Student ID,Team\nAda,ada@example.org,007,Red\nCy,cy@example.org,008,Blue\n"
 LADDER, FINAL = 1, 3  # the best move on each map
@@ -22,8 +25,9 @@ def become(page, link):
     sign_in(page, link)
 
 
-def test_a_season_runs_from_its_teams_to_its_archive(tmp_path, page):
-    with running_site(tmp_path, "--game", fog(tmp_path / "fog"), "--jobs", "1") as site:
+@pytest.mark.parametrize("open_site", [scripted_site, slow(site_with_real_bots)])
+def test_a_season_runs_from_its_teams_to_its_archive(open_site, tmp_path, page):
+    with open_site(tmp_path, fog(tmp_path / "fog")) as site:
         contest = f"{site.url}/contests/1"
 
         # The first organiser makes the contest, and invites a second.

@@ -28,7 +28,7 @@ class Flaky(Rps):
 
 
 def test_work_goes_on_after_kill_9_of_the_engine_and_of_the_server(tmp_path):
-    with running_site(tmp_path, "--jobs", "1", own_process=True) as site:
+    with running_site(tmp_path, "--jobs", "1", whole=True) as site:
         contest = site.contest(repeats=12)
         ada, path = site.invite(contest, "Ada"), f"/contests/{contest}"
         site.house_bot(contest, shell_source("R"))

@@ -66,14 +66,15 @@ def _dispatch(words: list[str]) -> int:
     from cyclopts import CycloptsError
 
     try:
-        return int(_app()(words, exit_on_error=False, print_error=False) or 0)
+        return int(_app(words)(words, exit_on_error=False, print_error=False) or 0)
     except CycloptsError as error:
         command = f" {words[0]}" if words and words[0] in _COMMANDS else ""
         cause = " ".join(str(error).split())
         raise InputError(f"{cause} See botbout{command} --help.") from None
 
 
-def _app() -> "App":
+def _app(words: list[str]) -> "App":
+    """With only the command that is named, if one is: loading the others takes time."""
     from importlib import import_module
 
     from cyclopts import App, Parameter
@@ -88,7 +89,8 @@ def _app() -> "App":
         result_action="return_value",
         default_parameter=Parameter(negative_iterable=(), negative_none=()),
     )
-    for position, name in enumerate(_COMMANDS):
+    named = [name for name in words[:1] if name in _COMMANDS]
+    for position, name in enumerate(named or _COMMANDS):
         function = name.replace("-", "_")
         command = getattr(import_module(f"botbout.cli.{function}"), function)
         if name in _RUN_BOTS:

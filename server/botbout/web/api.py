@@ -37,6 +37,7 @@ def new_api_router() -> APIRouter:
         prefix="/api",
         dependencies=[Depends(HTTPBearer(auto_error=False))],  # for OpenAPI; the gate reads it
         responses={"4XX": {"model": models.Problem, "description": "Why it was refused."}},
+        generate_unique_id_function=lambda route: route.name,
     )
 
 

@@ -85,8 +85,8 @@ def make_app(site: Site) -> FastAPI:
     for kind in refusals.EXPECTED:
         app.add_exception_handler(kind, refusals.answer)
     app.add_exception_handler(ClientDisconnect, lambda _request, _error: Response(status_code=400))
-    for router in ROUTERS:
-        app.include_router(router)
+    # Not `include_router`, which would build each route again while the first visitor waits.
+    app.routes.extend(route for router in ROUTERS for route in router.routes)
     app.get("/healthz")(get_health)
     files = StaticFiles(directory=rendering.STATIC)
     files.all_directories.append(report.STATIC)

@@ -1,0 +1,115 @@
+"""What each command works out anew, and what is the same all through a run of the tests.
+
+It is most of what a small command costs. A new Python remembers none of it.
+"""
+
+import hashlib
+import os
+import pickle
+import sys
+import tempfile
+from contextlib import ExitStack, contextmanager
+from functools import partialmethod
+from pathlib import Path
+from unittest.mock import patch
+
+import jinja2
+import sqlalchemy as sa
+
+from botbout.bots.building import installs
+from botbout.bots.building.runtime_finder import RuntimeFinder
+from botbout.store.tables import metadata
+
+kept_in = None  # the folder in use, which forks use too
+
+
+@contextmanager
+def remembered_in(folder):
+    """Compiled templates and SQL, and what this machine's own runtimes say of themselves."""
+    with ExitStack() as stack:
+        for each in (*_templates(folder), _statements(), _schema(), *_runtimes(Path(folder))):
+            stack.enter_context(each)
+        stack.enter_context(patch(f"{__name__}.kept_in", str(folder)))
+        yield
+
+
+def _templates(folder):
+    cache = jinja2.FileSystemBytecodeCache(str(folder))
+    cached = partialmethod(jinja2.Environment.__init__, bytecode_cache=cache)
+    yield patch.object(jinja2.Environment, "__init__", cached)
+    if rendering := sys.modules.get("botbout.web.rendering"):  # which has made the site's already
+        yield patch.object(rendering._environment, "bytecode_cache", cache)
+
+
+class _Statements(dict):
+    """SQLAlchemy begins each key with the engine's own dialect, and those of SQLite are alike."""
+
+    def get(self, key):
+        return super().get(key[1:])
+
+    def __setitem__(self, key, compiled):
+        super().__setitem__(key[1:], compiled)
+
+
+def _statements():
+    create, compiled = sa.create_engine, _Statements()
+
+    def create_engine(*arguments, **options):
+        engine = create(*arguments, **options)
+        if engine.name == "sqlite":
+            engine.update_execution_options(compiled_cache=compiled)
+        return engine
+
+    return patch.object(sa, "create_engine", create_engine)
+
+
+def _schema():
+    create_all, statements = metadata.create_all, []
+
+    def create_tables(connection):
+        if statements and connection.engine.name == "sqlite":
+            for each in statements:
+                connection.exec_driver_sql(each)
+            return
+        create_all(connection)
+        if connection.engine.name == "sqlite":
+            made = "SELECT sql FROM sqlite_master WHERE sql NOT LIKE 'CREATE TABLE sqlite_%'"
+            statements[:] = connection.exec_driver_sql(made).scalars().all()
+
+    return patch.object(metadata, "create_all", create_tables)
+
+
+def _runtimes(folder):
+    """A runtime that a test makes or changes lies in a temporary folder, and is always asked."""
+    temporary, ask, run = (tempfile.gettempdir(), folder.parent), installs._ask, RuntimeFinder._run
+
+    def file_for(paths, *question):
+        if not any(Path(path).is_relative_to(each) for path in paths for each in temporary):
+            return folder / hashlib.sha256(repr((paths, question)).encode()).hexdigest()
+        return None
+
+    def keep(file, answer):
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as new:
+            pickle.dump(answer, new)
+        os.replace(new.name, file)
+
+    def ask_once(path, arguments):
+        file = file_for([path], arguments, os.getenv("PATH"), os.getenv("HOME"))
+        if file and file.exists():
+            return pickle.loads(file.read_bytes())
+        said = ask(path, arguments)
+        if file:
+            keep(file, said)
+        return said
+
+    async def run_once(finder, command, folders):
+        sandbox = finder._sandbox
+        file = file_for([command[0], *folders], command, sandbox.level, sandbox.system_paths)
+        if file and file.exists():
+            return pickle.loads(file.read_bytes())
+        finished = await run(finder, command, folders)
+        if file and finished.status == 0:
+            keep(file, finished)
+        return finished
+
+    return patch.object(installs, "_ask", ask_once), patch.object(RuntimeFinder, "_run", run_once)
