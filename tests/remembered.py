@@ -4,6 +4,7 @@ It is most of what a small command costs. A new Python remembers none of it.
 """
 
 import hashlib
+import inspect
 import os
 import pickle
 import sys
@@ -13,6 +14,7 @@ from functools import partialmethod
 from pathlib import Path
 from unittest.mock import patch
 
+import cyclopts
 import jinja2
 import sqlalchemy as sa
 
@@ -25,9 +27,10 @@ kept_in = None  # the folder in use, which forks use too
 
 @contextmanager
 def remembered_in(folder):
-    """Compiled templates and SQL, and what this machine's own runtimes say of themselves."""
+    """Templates, SQL, the commands' flags, and what this machine's runtimes say of themselves."""
+    folder = Path(folder)
     with ExitStack() as stack:
-        for each in (*_templates(folder), _statements(), _schema(), *_runtimes(Path(folder))):
+        for each in (*_templates(folder), _statements(), _schema(), _flags(), *_runtimes(folder)):
             stack.enter_context(each)
         stack.enter_context(patch(f"{__name__}.kept_in", str(folder)))
         yield
@@ -77,6 +80,23 @@ def _schema():
             statements[:] = connection.exec_driver_sql(made).scalars().all()
 
     return patch.object(metadata, "create_all", create_tables)
+
+
+def _flags():
+    assemble, unused = cyclopts.App.assemble_argument_collection, {}
+
+    def assemble_once(app, **options):
+        key = inspect.unwrap(app.default_command), *options.items()
+        if key not in unused:
+            unused[key] = assemble(app, **options)
+        # Parsing writes to each argument, and reaches the fields of a group of flags through it.
+        arguments = unused[key].copy(reset_tokens=True)
+        copies = dict(zip(map(id, unused[key]), arguments, strict=True))
+        for each in arguments:
+            each.children = type(arguments)(copies[id(child)] for child in each.children)
+        return arguments
+
+    return patch.object(cyclopts.App, "assemble_argument_collection", assemble_once)
 
 
 def _runtimes(folder):
