@@ -15,6 +15,7 @@ import warnings
 from contextlib import nullcontext, suppress
 from importlib import import_module
 
+from botbout import cli
 from botbout.admission import check
 from botbout.ranking import provisional
 from tests import forks
@@ -22,18 +23,20 @@ from tests.remembered import remembered_in
 
 _MODULES = (
     "alembic.command",
-    "botbout.cli.run",
+    "anyio._backends._asyncio",
+    "anyio._backends._trio",
     "botbout.commands.publishing",
     "botbout.commands.run",
     "botbout.commands.worker",
     "botbout.contest.engine.__main__",
+    "botbout.games.openspiel.game",
     "botbout.runners.cluster.coordinator",
     "botbout.sandbox.bubblewrap",
+    "botbout.sandbox.seccomp",
     "botbout.store.postgres",
     "botbout.web.serving",
-    "cyclopts",
     "numpy",
-    "procrastinate",
+    "procrastinate.worker",
     "sqlalchemy.dialects.postgresql",
 )
 
@@ -115,6 +118,8 @@ if __name__ == "__main__":
         gc.disable()
         for name in _MODULES:
             import_module(name)
+        for command in ("run", "serve", "worker"):
+            cli._app([command]).parse_args([command])
         gc.freeze()
         gc.enable()
         serve(orders)

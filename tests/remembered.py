@@ -40,8 +40,15 @@ def _templates(folder):
     cache = jinja2.FileSystemBytecodeCache(str(folder))
     cached = partialmethod(jinja2.Environment.__init__, bytecode_cache=cache)
     yield patch.object(jinja2.Environment, "__init__", cached)
+    yield patch.object(jinja2.Environment, "from_string", _from_string)
     if rendering := sys.modules.get("botbout.web.rendering"):  # which has made the site's already
         yield patch.object(rendering._environment, "bytecode_cache", cache)
+
+
+def _from_string(environment, source):
+    """By way of a loader, which alone uses the cache."""
+    name = hashlib.sha256(source.encode()).hexdigest()
+    return jinja2.DictLoader({name: source}).load(environment, name, environment.make_globals({}))
 
 
 class _Statements(dict):

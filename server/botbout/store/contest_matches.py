@@ -102,13 +102,22 @@ def finish(
     connection.execute(update.values(queued=False, played_at=datetime.now(UTC), **columns))
 
 
+_WAITING = (
+    sa.select(bouts.c.id, bouts.c.owner_id, bouts.c.contest_id)
+    .where(bouts.c.queued)
+    .order_by(bouts.c.id)
+)
+_READY = _WAITING.where(
+    ~sa.select(bout_seats)
+    .join(uploads)
+    .where(bout_seats.c.bout_id == bouts.c.id, uploads.c.state == "queued")
+    .exists()
+)
+
+
 def waiting(connection: sa.Connection, *, ready: bool = False) -> list[Waiting]:
     """With `ready`, only those that wait for no upload's check."""
-    query = sa.select(bouts.c.id, bouts.c.owner_id, bouts.c.contest_id).where(bouts.c.queued)
-    if ready:
-        seats = sa.select(bout_seats).join(uploads).where(bout_seats.c.bout_id == bouts.c.id)
-        query = query.where(~seats.where(uploads.c.state == "queued").exists())
-    return [Waiting(*row) for row in connection.execute(query.order_by(bouts.c.id))]
+    return [Waiting(*row) for row in connection.execute(_READY if ready else _WAITING)]
 
 
 def latest_practice(

@@ -26,6 +26,7 @@ _CONTESTS = (
     .where(~contests.c.deleted)
 )
 _CHANGES = sa.select(contests.c.changes).where(contests.c.id == sa.bindparam("contest"))
+_NEWEST_FIRST = _CONTESTS.order_by(contests.c.id.desc())
 _BY_ID = _CONTESTS.where(contests.c.id == sa.bindparam("contest"))
 
 
@@ -197,7 +198,7 @@ def find(connection: sa.Connection, contest: int) -> Contest | None:
 
 def every(connection: sa.Connection) -> list[Contest]:
     """Newest first."""
-    return [_contest(row) for row in connection.execute(_CONTESTS.order_by(contests.c.id.desc()))]
+    return [_contest(row) for row in connection.execute(_NEWEST_FIRST)]
 
 
 def _contest(row: Any) -> Contest:

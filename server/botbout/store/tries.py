@@ -57,12 +57,16 @@ def queue(
     return number
 
 
+_WAITING = (
+    sa.select(tries.c.id, entrants.c.id, entrants.c.contest_id)
+    .join_from(tries, entrants)
+    .where(tries.c.queued)
+    .order_by(tries.c.id)
+)
+
+
 def waiting(connection: sa.Connection) -> list[Waiting]:
-    query = sa.select(tries.c.id, entrants.c.id, entrants.c.contest_id).join_from(tries, entrants)
-    return [
-        Waiting(*row)
-        for row in connection.execute(query.where(tries.c.queued).order_by(tries.c.id))
-    ]
+    return [Waiting(*row) for row in connection.execute(_WAITING)]
 
 
 def order(connection: sa.Connection, number: int) -> Order | None:

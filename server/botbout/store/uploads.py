@@ -211,8 +211,14 @@ def passed(connection: sa.Connection, contest: int, before: datetime) -> list[Pl
     return [Player(*row) for row in connection.execute(query)]
 
 
+_WAITING = (
+    sa.select(uploads.c.id, entrants.c.id, entrants.c.contest_id)
+    .join_from(uploads, entrants)
+    .where(uploads.c.state == "queued")
+    .order_by(uploads.c.id)
+)
+
+
 def waiting(connection: sa.Connection) -> list[Waiting]:
     """Those that are still to be checked, oldest first."""
-    query = sa.select(uploads.c.id, entrants.c.id, entrants.c.contest_id)
-    query = query.join_from(uploads, entrants).where(uploads.c.state == "queued")
-    return [Waiting(*row) for row in connection.execute(query.order_by(uploads.c.id))]
+    return [Waiting(*row) for row in connection.execute(_WAITING)]
