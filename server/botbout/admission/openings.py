@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from botbout.errors import InputError
 from botbout.games.api import AnyGame
+from botbout.games.openspiel import CHESS
 from botbout.games.openings import UnplayableOpening, open_match
 from botbout.model.terms import Openings
 from botbout.support.files import as_utf8, name_as_text
@@ -15,6 +16,8 @@ from botbout.support.text import counted, decode, one_line, shorten
 
 _MOST_ROUNDS = 1000
 _MOST_BYTES = 256 * 1024  # every line is played once, and all are stored with the tournament
+_MOST_BOOK_BYTES = 32 * 1024 * 1024
+_BOOK_SUFFIXES = (".epd", ".fen", ".pgn")
 _TRIALS = 40  # at the least, so that a short file still meets several seeds
 
 
@@ -23,6 +26,13 @@ class Line(NamedTuple):
 
     moves: list[Any]
     place: str = ""
+
+
+class Book(NamedTuple):
+    """A file of chess openings, which takes the rules to read."""
+
+    path: str
+    text: str
 
 
 def file_of(given: object) -> str:
@@ -37,15 +47,17 @@ def lasting_file_of(given: object) -> str:
     return path and name_as_text(os.path.abspath(os.path.expanduser(path)))
 
 
-def read_openings(given: Openings | str) -> int | list[Line]:
+def read_openings(given: Openings | str) -> int | list[Line] | Book:
     if isinstance(given, int):
         return given
     if isinstance(given, list):
         lines = [Line(moves) for moves in given]
     elif _is_number(given):
         return int(given)
+    elif given.lower().endswith(_BOOK_SUFFIXES):
+        return Book(given, _read_file(given, _MOST_BOOK_BYTES))
     elif path := file_of(given):
-        texts = enumerate(_read_file(path).split("\n"), 1)
+        texts = enumerate(_read_file(path, _MOST_BYTES).split("\n"), 1)
         lines = [_read_line(text, f"Line {at} of {path}: ") for at, text in texts if text.strip()]
     else:
         lines = [_read_line(given, "")]
@@ -55,11 +67,13 @@ def read_openings(given: Openings | str) -> int | list[Line]:
 
 
 def agree_openings(
-    given: int | list[Line], game: AnyGame, rules: Any, seed: str | None
+    given: int | list[Line] | Book, game: AnyGame, rules: Any, seed: str | None
 ) -> Openings:
     """`seed` is given if only one match will be played. Otherwise a line must suit any seed."""
     if given == 0:
         return 0
+    if isinstance(given, Book):
+        return _openings_in(given, game, rules)
     if game.perfect_information is not True:
         raise InputError(
             f"{game.name} can't have openings, because every bot would be told all their moves. "
@@ -86,6 +100,21 @@ def say_if_some_are_left(openings: Openings, repeats: int) -> None:
         )
 
 
+def _openings_in(book: Book, game: AnyGame, rules: Any) -> list[list[Any]]:
+    if game.name != CHESS:
+        raise InputError(f"{book.path!r} is a book of chess openings. Add --game {CHESS}.")
+    from botbout.games.openspiel.books import BadBook, read_epd, read_pgn
+
+    read = read_pgn if book.path.lower().endswith(".pgn") else read_epd
+    try:
+        openings = list(read(book.text, rules.load()))
+    except BadBook as error:
+        raise InputError(one_line(f"Line {error.line} of {book.path}: {error}.")) from None
+    if not openings:
+        raise InputError(f"{book.path!r} holds no opening. Each needs a move or a position.")
+    return openings
+
+
 def _is_number(text: str) -> bool:
     return len(text) < 20 and text.removeprefix("-").isdecimal()
 
@@ -101,17 +130,19 @@ def _checked_rounds(rounds: int, game: AnyGame, rules: Any) -> int:
     return rounds
 
 
-def _read_file(path: str) -> str:
+def _read_file(path: str, most_bytes: int) -> str:
     try:
         with open(os.path.expanduser(as_utf8(path)), "rb") as file:
-            data = file.read(_MOST_BYTES + 1)
+            data = file.read(most_bytes + 1)
     except OSError as error:
         raise InputError(
             f"Can't read the openings in {path!r}: {error.strerror}. "
             "Give --openings a file, or a number of rounds."
         ) from None
-    if len(data) > _MOST_BYTES:
-        raise InputError(f"{path!r} is larger than {_MOST_BYTES // 1024} KiB. Keep fewer openings.")
+    if len(data) > most_bytes:
+        kib = most_bytes // 1024
+        most = f"{kib} KiB" if kib < 1024 else f"{kib // 1024} MiB"
+        raise InputError(f"{path!r} is larger than {most}. Keep fewer openings.")
     return decode(data)
 
 
@@ -122,7 +153,7 @@ def _read_line(text: str, place: str) -> Line:
         moves = None
     if not (isinstance(moves, list) and moves):
         found = shorten(text.strip(), 60) or "empty text"
-        raise InputError(
-            one_line(f"{place}An opening is a JSON list of moves, such as [3, 4], not {found}.")
-        )
+        problem = f"{place}An opening is a JSON list of moves, such as [3, 4], not {found}."
+        books = " The name of a chess book must end in .epd or .pgn." * bool(place)
+        raise InputError(one_line(problem + books))
     return Line(moves, place)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def export(
-    what: Literal["standings", "matches", "replays", "sources"] = "standings",
+    what: Literal["standings", "matches", "replays", "pgn", "sources"] = "standings",
     /,
     *,
     json: Switch = False,
@@ -25,13 +25,13 @@ def export(
     trust_game: Switch = False,
     flags: StoredFlags | None = None,
 ) -> None:
-    """Print a stored tournament as CSV or JSON, or write out its bots' files.
+    """Print a stored tournament as CSV, JSON or PGN, or write out its bots' files.
 
     Parameters
     ----------
     what
         standings and matches are CSV. replays is a line of JSON for each match, with the views.
-        sources writes a folder for each student, in --out/sources.
+        pgn is a chess tournament's games. sources writes a folder for each student, in --out/sources.
     json
         Print the standings and the matches, as botbout run --json does.
     contest
@@ -56,6 +56,9 @@ def export(
         raise InputError("--contest is only for export replays, in place of --tournament.")
     if what == "sources":
         _write_sources(flags, json)
+        return
+    if what == "pgn":
+        _print_pgn(flags, json)
         return
     if what == "replays":
         _print_replays(flags, GameChoice(game, trust_game), contest, edition, entrant)
@@ -88,6 +91,17 @@ def _print_replays(
             replays = LadderMatches(Store(database), contest, edition).replays(entrant, choice)
         for replay in replays:
             print(json_text(replay), file=stdout)
+
+
+def _print_pgn(flags: StoredFlags, json: bool) -> None:
+    from botbout.contest.results.published import results_to_publish
+    from botbout.store import Store, open_database
+    from botbout.tournament.pgn import write_pgn
+
+    if json:
+        raise InputError("export pgn has no JSON. Leave out --json, or use export replays.")
+    with open_database(flags.out, database_url(flags.database), create=False) as database:
+        write_pgn(results_to_publish(Store(database), flags.tournament), as_data(sys.stdout))
 
 
 def _write_sources(flags: StoredFlags, json: bool) -> None:

@@ -21,6 +21,7 @@ _FEN = re.compile(
 _GAPS = str.maketrans({str(width): "." * width for width in range(1, 9)})
 _SAN = re.compile(r"([KQRBN]?)([a-h]?)([1-8]?)[-x]?([a-h][1-8])=?([QRBNqrbn]?)")
 _CASTLING = {"O-O": "O-O", "0-0": "O-O", "O-O-O": "O-O-O", "0-0-0": "O-O-O"}
+_FILES = "abcdefgh"
 _MOST_MEN = 16  # of one side
 # By seat. An action is a step from a square, so it ends on the same one in every position.
 _TARGETS: tuple[dict[int, str], ...] = ({}, {})
@@ -36,15 +37,17 @@ def at_position(game: Any, fen: str) -> Any:
         raise ValueError(f"{shorten(fen, 100)!r} is not a position in FEN")
     placing, side, castling, passed, quiet_moves, number = found.groups()
     ranks = placing.translate(_GAPS).split("/")
-    if flaw := _flaw_in_men(ranks) or _flaw_in_castling(ranks, castling, is_chess960(game)):
-        raise ValueError(f"in {fen!r}, {flaw}")
+    if flaw := _flaw_in_men(ranks):
+        raise ValueError(flaw)
+    if castling != "-":
+        castling = "".join(_rook_file(ranks, right, is_chess960(game)) for right in castling)
     if passed != "-" and not _was_passed(ranks, side, passed):
-        raise ValueError(f"in {fen!r}, no pawn has just passed {passed}")
+        raise ValueError(f"no pawn has just passed {passed}")
     counters = f"{quiet_moves or 0} {max(1, int(number or 1))}"
     state = game.new_initial_state(f"{placing} {side} {castling} {passed} {counters}")
     rank, file = divmod("".join(ranks).index("k" if side == "w" else "K"), 8)
-    if _actions_to(state, f"{'abcdefgh'[file]}{8 - rank}"):
-        raise ValueError(f"in {fen!r}, the side that is not to move is in check")
+    if _actions_to(state, f"{_FILES[file]}{8 - rank}"):
+        raise ValueError("the side that is not to move is in check")
     return state
 
 
@@ -105,26 +108,22 @@ def _flaw_in_men(ranks: list[str]) -> str:
     return ""
 
 
-def _flaw_in_castling(ranks: list[str], rights: str, chess960: bool) -> str:
-    for right in rights.strip("-"):
-        home = ranks[7] if right.isupper() else ranks[0].swapcase()
-        king, letter = home.find("K"), right.upper()
-        rooks = [file for file, man in enumerate(home) if man == "R"]
-        if letter in "KQ":
-            rooks = [file for file in rooks if (file > king) == (letter == "K")]
-        else:
-            rooks = [file for file in rooks if "ABCDEFGH"[file] == letter]
-        if king < 0 or not rooks:
-            return f"the castling right {right} has no king and rook"
-        if chess960 and len(rooks) > 1:
-            return f"the castling right {right} fits two rooks, so name the rook's file"
-        if not chess960 and not (king == 4 and {0, 7} & {*rooks}):
-            return f"the castling right {right} needs --rule chess960=true"
-    return ""
+def _rook_file(ranks: list[str], right: str, chess960: bool) -> str:
+    """The library takes K or Q only where there is a single rook on that side."""
+    home = ranks[7] if right.isupper() else ranks[0].swapcase()
+    king = home.find("K")
+    rook = {"K": home.rfind("R", king), "Q": home.find("R", 0, king)}.get(
+        right.upper(), _FILES.find(right.lower())
+    )
+    if min(king, rook) < 0 or home[rook] != "R":
+        raise ValueError(f"the castling right {right} has no king and rook")
+    if not (chess960 or (king == 4 and rook in (0, 7))):
+        raise ValueError(f"the castling right {right} needs --rule chess960=true")
+    return _FILES[rook].upper() if right.isupper() else _FILES[rook]
 
 
 def _was_passed(ranks: list[str], side: str, square: str) -> bool:
-    file = "".join(rank["abcdefgh".index(square[0])] for rank in ranks)
+    file = "".join(rank[_FILES.index(square[0])] for rank in ranks)
     return (
         (square[1], file[1:4]) == ("6", "..p")
         if side == "w"
