@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from botbout.errors import InputError
 from botbout.games.api import AnyGame
-from botbout.games.openspiel import CHESS
 from botbout.games.openings import UnplayableOpening, open_match
+from botbout.games.openspiel import CHESS
 from botbout.model.terms import Openings
 from botbout.support.files import as_utf8, name_as_text
 from botbout.support.notices import notify

@@ -67,7 +67,9 @@ def _fen_of(line: str) -> str:
         return line
     position, quiet_moves, number, rest = found.groups()
     counters = dict(re.findall(r"\b(hmvc|fmvn) (\d+)", _QUOTED.sub("", rest)))
-    return f"{position} {counters.get('hmvc', quiet_moves or 0)} {counters.get('fmvn', number or 1)}"
+    return (
+        f"{position} {counters.get('hmvc', quiet_moves or 0)} {counters.get('fmvn', number or 1)}"
+    )
 
 
 def _still_open(state: Any) -> Any:
