@@ -6,10 +6,13 @@ from contextlib import suppress
 
 from msgspec.structs import asdict, replace
 
+from botbout.admission.engine_options import fitted
 from botbout.admission.mixes import check_mix
 from botbout.bots import BotError, Bundle, describe, pack
 from botbout.bots.adapters.running import SKIPPED
+from botbout.bots.building.engine_probe import engine_options
 from botbout.bots.description import Description
+from botbout.games.openspiel import CHESS
 from botbout.games.registry import load_game
 from botbout.games.samples import sample_paths
 from botbout.model.checks import CheckResult, Step
@@ -17,6 +20,7 @@ from botbout.model.parameters import Parameters, with_parameters
 from botbout.model.problems import Problem
 from botbout.model.records import BotRef, Fault, Limits, Pairing, SeatResult
 from botbout.model.terms import Terms
+from botbout.model.uci import UCI
 from botbout.referee.crashes import adapters_warning
 from botbout.runners import Runner
 from botbout.runners.batch import match_spec
@@ -40,6 +44,7 @@ _NAMED_STATEMENTS = 3
 # As `adapters/running.py` logs it. A notebook's line is counted within its cell.
 _SKIPPED_PLACE = re.compile(rf"(?m)^{SKIPPED}(.{{1,300}}?)(?:, code cell \d+)?, line (\d{{1,9}}), ")
 _COMFORTABLE_SHARE = 0.5
+_UCI_SECONDS = 2
 
 
 async def check_bot(
@@ -58,14 +63,41 @@ async def check_bot(
         name = with_parameters(bundle.name, parameters)
         check_mix(bundle, terms)
         found = describe(bundle.data, terms.game_name, bundle.entry_point)
-        warnings = [*bundle.warnings, *(await machine.admit(bundle, terms)).warnings]
+        admission = await machine.admit(bundle, terms)
+        parameters = fitted(parameters, admission, terms)
     except BotError as error:
         return checked(name, terms, found, error, [])
     bot = BotRef(name, bundle.digest, parameters, bundle.entry_point)
     seats, opening_rounds = await _play(bot, terms, machine, runner)
     for seat in seats:
         on_played(seat)
+    if (fault := seats[-1].fault) and await _is_an_unnamed_engine(bot, fault, terms, machine):
+        seats[-1] = replace(seats[-1], fault=_as_an_engines(fault))
+    warnings = [*bundle.warnings, *admission.warnings]
     return checked(name, terms, found, warnings, seats, opening_rounds)
+
+
+async def _is_an_unnamed_engine(bot: BotRef, fault: Fault, terms: Terms, machine: Machine) -> bool:
+    """An engine greets `start` with its name or a complaint, or passes over it in silence."""
+    if fault.round or fault.kind not in ("protocol_error", "timeout"):
+        return False
+    (program,) = await machine.programs(terms.match([bot], terms.seed))
+    if program.wire:
+        return False
+    memory_mb, seconds = terms.limits.memory_mb, min(terms.limits.startup_ms / 1000, _UCI_SECONDS)
+    return await engine_options(machine.sandbox, program, memory_mb, seconds) is not None
+
+
+def _as_an_engines(fault: Fault) -> Fault:
+    cause = "it is a chess engine that speaks UCI"
+    in_a_file = 'put it in a folder with a bot.toml that has the line format = "uci"'
+    return replace(
+        fault,
+        message=cause,
+        cause=cause,
+        hint=f"Name it as uci:PATH, or {in_a_file}. It plays --game {CHESS}.",
+        author_hint=f"To play {CHESS} with it, {in_a_file}, and hand in that.",
+    )
 
 
 def checked(
@@ -88,7 +120,8 @@ def checked(
     else:
         built = Step(BUILDS, "passed", "" if found and found.needs_build else "nothing to build")
         steps.append(Step.of(BUILDS, "warning", _together(admission)) if admission else built)
-        steps += _judge(seats, terms.limits, opening_rounds)
+        is_uci = found is not None and found.dialect == UCI
+        steps += _judge(seats, terms.limits, opening_rounds, is_uci)
     ok = steps[-1].status != "failed"
     steps += [Step(step, "skipped") for step in STEPS[len(steps) :]]
     return CheckResult(name, terms.game_name, ok, steps)
@@ -138,14 +171,16 @@ async def _opponents(terms: Terms, machine: Machine) -> list[BotRef]:
     return (opponents * _MATCHES)[:_MATCHES]
 
 
-def _judge(seats: Sequence[SeatResult], limits: Limits, opening_rounds: int) -> Iterator[Step]:
+def _judge(
+    seats: Sequence[SeatResult], limits: Limits, opening_rounds: int, is_uci: bool
+) -> Iterator[Step]:
     fault = seats[-1].fault
     unasked = next((seat.unasked for seat in seats if seat.unasked), None)
     note = adapters_warning("\n".join(seat.log for seat in seats))
     passed = {
         STARTS: Step(STARTS, "passed", f"in {seats[0].startup_ms:.0f} ms"),
         LEGAL: Step.of(LEGAL, "warning", Problem(note)) if note else Step(LEGAL, "passed"),
-        HEADROOM: _headroom(seats, limits),
+        HEADROOM: _headroom(seats, limits, is_uci),
         WHOLE_MATCH: Step(WHOLE_MATCH, "passed", _record(seats)),
     }
     if skipped := skipped_statements(seats):
@@ -190,7 +225,7 @@ def _step_of(fault: Fault, opening_rounds: int) -> str:
     return ANSWERS if fault.round == opening_rounds + 1 else later[fault.kind]
 
 
-def _headroom(seats: Sequence[SeatResult], limits: Limits) -> Step:
+def _headroom(seats: Sequence[SeatResult], limits: Limits, is_uci: bool) -> Step:
     longest_move = limits.move_ms + limits.overage_ms
     uses = [
         ("slowest move", max(seat.slowest_move_ms for seat in seats), longest_move, "ms"),
@@ -199,7 +234,8 @@ def _headroom(seats: Sequence[SeatResult], limits: Limits) -> Step:
         ("memory", max(seat.peak_memory_mb for seat in seats), limits.memory_mb, "MiB"),
     ]
     message = ", ".join(f"{what} {used:.0f} of {limit} {unit}" for what, used, limit, unit in uses)
-    if all(used <= _COMFORTABLE_SHARE * limit for _, used, limit, _ in uses):
+    judged = uses[2:] if is_uci else uses  # an engine is told to use its time
+    if all(used <= _COMFORTABLE_SHARE * limit for _, used, limit, _ in judged):
         return Step(HEADROOM, "passed", message)
     hint = "It uses over half of a limit, and may pass it on a slower machine or in a longer match."
     return Step.of(HEADROOM, "warning", Problem(message, hint))

@@ -4,7 +4,7 @@ import re
 
 from botbout.bots import BotError
 from botbout.model.environments import Admission
-from botbout.model.parameters import Parameters
+from botbout.model.parameters import Parameters, as_parameter
 from botbout.model.terms import Terms
 from botbout.model.uci import CHESS960, SEARCH_LIMITS, UCI, EngineOption
 from botbout.support.text import one_line, shorten, suggest
@@ -31,7 +31,7 @@ def fitted(parameters: Parameters, admission: Admission, terms: Terms) -> Parame
         elif _key(name) in options:
             option = options[_key(name)]
         else:
-            known = [re.sub(r"\W", "_", each.name) for each in options.values()]
+            known = [as_parameter(each.name) for each in options.values()]
             advice = suggest(name, [*known, *SEARCH_LIMITS])
             raise BotError(one_line(f"The engine has no option {name}. {shorten(advice, 1000)}"))
         if option.name in found:
@@ -41,7 +41,7 @@ def fitted(parameters: Parameters, admission: Admission, terms: Terms) -> Parame
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).lower()
+    return as_parameter(name).replace("_", "").lower()
 
 
 def _checked(option: EngineOption, name: str, value: str) -> str:

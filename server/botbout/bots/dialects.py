@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from botbout.bots.outline import Outline
+from botbout.games.openspiel import CHESS
+from botbout.model.uci import UCI
 
 ADAPTERS = Path(__file__).with_name("adapters")
 
@@ -90,6 +92,7 @@ def _could_be_an_agent(outline: Outline) -> bool:
 # By the name that `format` has in bot.toml. Of two that show in one game, the first wins.
 DIALECTS = {
     "wire": Dialect("wire protocol"),
+    UCI: Dialect("UCI", game=CHESS),
     "python-function": Dialect(
         "Python function", "python", adapter="choose_move.py", function=_PYTHON_FUNCTION
     ),

@@ -31,7 +31,8 @@ def export(
     ----------
     what
         standings and matches are CSV. replays is a line of JSON for each match, with the views.
-        pgn is a chess tournament's games. sources writes a folder for each student, in --out/sources.
+        pgn is a chess tournament's games.
+        sources writes a folder for each student, in --out/sources.
     json
         Print the standings and the matches, as botbout run --json does.
     contest

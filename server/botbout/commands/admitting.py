@@ -6,6 +6,7 @@ from typing import NamedTuple
 import trio
 from msgspec.structs import replace
 
+from botbout.admission.engine_options import fitted
 from botbout.admission.mixes import check_mix
 from botbout.bots import BotError, Bundle, distinct_names
 from botbout.commands.locating import Located
@@ -53,6 +54,7 @@ async def admit(
     """Packs and builds the bots, several at a time, and gives each a name of its own."""
     of_game = await admit_game(admitter, terms)
     names, digests = [source.name for source in sources], [""] * len(sources)
+    parameters = [source.parameters for source in sources]
     answers: dict[int, Admission | BotError] = {}
     waiting = iter(enumerate(sources))
 
@@ -63,6 +65,7 @@ async def admit(
             keep(bundle)
         check_mix(bundle, terms)
         admission = await admitter.admit(bundle, terms)
+        parameters[position] = fitted(source.parameters, admission, terms)
         for warning in (warnings := [*bundle.warnings, *admission.warnings]):
             notify(one_line(f"Warning about {bundle.name}: {warning}"))
         if keep and not source.student:
@@ -85,7 +88,7 @@ async def admit(
         with_parameters(name, each.parameters) for name, each in zip(names, sources, strict=True)
     ]
     for position, name in enumerate(distinct_names(names)):
-        bot = BotRef(name, digests[position], sources[position].parameters)
+        bot = BotRef(name, digests[position], parameters[position])
         if isinstance(answer := answers[position], BotError):
             refused.append(Refused(bot, sources[position], answer))
         else:

@@ -12,6 +12,7 @@ from botbout.admission.openings import file_of
 from botbout.admission.settings import Settings, read_settings
 from botbout.errors import InputError
 from botbout.games.registry import names_a_place
+from botbout.model.uci import UCI_PREFIX
 from botbout.support.files import as_utf8
 from botbout.support.parsing import OutOfBounds, read_toml
 from botbout.support.text import decode, shorten, suggest
@@ -73,6 +74,8 @@ def _with_paths_from(folder: Path, given: dict[str, Any]) -> dict[str, Any]:
     def placed(path: str) -> str:
         if path.startswith("sample:"):
             return path
+        if path.startswith(UCI_PREFIX):
+            return UCI_PREFIX + placed(path.removeprefix(UCI_PREFIX))
         return os.path.join(folder, os.path.expanduser(as_utf8(path).replace("\\", "/")))
 
     if isinstance(bots := given.get("bots"), list):

@@ -18,6 +18,7 @@ from botbout.games.samples import SAMPLE_PREFIX, is_sample
 from botbout.model.parameters import with_parameters
 from botbout.model.plan import Plan
 from botbout.model.terms import Terms
+from botbout.model.uci import UCI_PREFIX
 from botbout.pairing import FORMATS, RoundRobin
 from botbout.pairing.grading import Grading
 from botbout.store import DATABASE_FILE, Store, open_database
@@ -52,7 +53,10 @@ def as_last_graded(given: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]
         return merged, []  # the baselines can't play another game
     baselines = earlier.plan.bots[-earlier.plan.baselines :]
     named = [
-        with_parameters(from_stored(each.path or ""), each.bot.parameters) for each in baselines
+        with_parameters(
+            UCI_PREFIX * each.bot.is_uci + from_stored(each.path or ""), each.bot.parameters
+        )
+        for each in baselines
     ]
     return merged, named
 

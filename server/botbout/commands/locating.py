@@ -1,6 +1,7 @@
 """What a user's argument stands for: a bot, a league's folder, a class, or one of its students."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from botbout.bots import BotError, Bundle, Room, bot_name, find_bots, pack
 from botbout.bots.errors import rejecting
-from botbout.bots.packing.chosen_entry import with_main
+from botbout.bots.packing.chosen_entry import as_uci, with_main
 from botbout.errors import InputError
 from botbout.games.registry import load_game
 from botbout.games.samples import SAMPLE_PREFIX, sample_path
@@ -17,9 +18,12 @@ from botbout.grading.downloads import Download, Submission, open_download
 from botbout.grading.starters import Starters
 from botbout.model.parameters import HUMAN, Parameters, Source, read_parameters
 from botbout.model.terms import Terms
+from botbout.model.uci import UCI_PREFIX
 from botbout.support.files import DATABASE_FILE, as_utf8, name_as_text
 from botbout.support.notices import notify
 from botbout.support.text import one_line, suggest
+
+_SPACED_NAME = re.compile(r"(?<![^,])[\w ]++(?==)")  # of an option, such as Skill Level
 
 
 class Located(NamedTuple):
@@ -29,10 +33,11 @@ class Located(NamedTuple):
     parameters: Parameters = ()
     student: Submission | None = None
     is_in_league: bool = False
+    is_uci: bool = False  # it was named with `uci:`
 
     @property
     def source(self) -> Source:
-        return Source(self.path, self.parameters)
+        return Source(self.path, self.parameters, self.is_uci)
 
     @property
     def place(self) -> Path:
@@ -47,6 +52,10 @@ class Located(NamedTuple):
         return bot_name(self.path) if os.path.exists(self.path) else one_line(self.path.stem)
 
     def pack(self, terms: Terms) -> Bundle:
+        bundle = self._pack(terms)
+        return as_uci(bundle, Room(terms.bot_mb)) if self.is_uci else bundle
+
+    def _pack(self, terms: Terms) -> Bundle:
         if self.student:
             return self.student.pack(is_in_league=self.is_in_league)
         room = Room(terms.bot_mb)
@@ -58,8 +67,14 @@ class Located(NamedTuple):
 
 
 def locate(bot: str, terms: Terms) -> Located:
-    """Finds the bot at a path, DOWNLOAD/ID or `sample:NAME`, each perhaps with `@NAME=VALUE`."""
-    name, parameters = split_parameters(bot)
+    """Finds the bot at a path, DOWNLOAD/ID or `sample:NAME`, each perhaps with `@NAME=VALUE`.
+
+    `uci:` before it says that it is a chess engine, or that each in that folder is.
+    """
+    return _locate(*split_parameters(bot), terms)._replace(is_uci=bot.startswith(UCI_PREFIX))
+
+
+def _locate(name: str, parameters: Parameters, terms: Terms) -> Located:
     if name.startswith(SAMPLE_PREFIX):
         sample = sample_path(load_game(terms.game_ref), name.removeprefix(SAMPLE_PREFIX))
         return Located(sample, parameters)
@@ -94,7 +109,7 @@ def students_in(place: Located, terms: Terms, *, is_plain: bool | None) -> list[
     if place.student:
         return []
     download = open_download(place.path, terms, _starters(terms), is_plain=is_plain)
-    return _announced(download, place.parameters) if download and download.students else []
+    return _announced(download, place) if download and download.students else []
 
 
 def locate_league(folder: str, terms: Terms, out: Path) -> list[Located]:
@@ -110,7 +125,7 @@ def locate_league(folder: str, terms: Terms, out: Path) -> list[Located]:
             "league's folder, and use --update."
         )
     found = [
-        Located(each, place.parameters)
+        place._replace(path=each)
         for each in find_bots(place.path)
         if os.path.realpath(each) != os.path.realpath(out)
         and not os.path.exists(each / DATABASE_FILE)
@@ -121,7 +136,13 @@ def locate_league(folder: str, terms: Terms, out: Path) -> list[Located]:
 
 
 def split_parameters(bot: str) -> tuple[str, Parameters]:
-    """Splits BOT@NAME=VALUE in two. A path that exists is left whole, even if it holds an @."""
+    """Splits BOT@NAME=VALUE in two. A path that exists is left whole, even if it holds an @.
+
+    The path is without `uci:`.
+    """
+    is_uci = bot.startswith(UCI_PREFIX)
+    if is_uci:  # a shell expands no ~ after the colon
+        bot = os.path.expanduser(bot.removeprefix(UCI_PREFIX))
     cuts = [place for place, letter in enumerate(bot) if letter == "@"]
     if not cuts or os.path.lexists(bot):
         return bot, ()
@@ -129,7 +150,12 @@ def split_parameters(bot: str) -> tuple[str, Parameters]:
     if not (existing or bot.startswith(SAMPLE_PREFIX) or "=" in bot[cuts[0] :]):
         return bot, ()
     cut = existing[-1] if existing else cuts[0]
-    return bot[:cut], read_parameters(bot[cut + 1 :])
+    text = bot[cut + 1 :]
+    return bot[:cut], read_parameters(_SPACED_NAME.sub(_joined, text) if is_uci else text)
+
+
+def _joined(name: re.Match[str]) -> str:
+    return "_".join(name[0].split())
 
 
 def _starters(terms: Terms) -> Starters:
@@ -142,8 +168,9 @@ def _starters(terms: Terms) -> Starters:
     return Starters(terms, bundles)
 
 
-def _announced(download: Download, parameters: Parameters) -> list[Located]:
+def _announced(download: Download, place: Located) -> list[Located]:
     notify(one_line(f"{download}, in {name_as_text(str(download.path))}."))
     return [
-        Located(download.path / as_utf8(each.id), parameters, each) for each in download.students
+        place._replace(path=download.path / as_utf8(each.id), student=each)
+        for each in download.students
     ]

@@ -25,6 +25,7 @@ from botbout.model.records import BotRef
 from botbout.model.seeds import by_lot
 from botbout.model.summaries import Rejection
 from botbout.model.terms import Terms
+from botbout.model.uci import UCI_PREFIX
 from botbout.pairing import FORMATS, RoundRobin
 from botbout.pairing.repeating import Repeating
 from botbout.support.files import as_stored
@@ -148,7 +149,7 @@ def _lasting_names(bots: str | list[str] | None) -> str | list[str] | None:
     def lasting(bot: str) -> str:
         name, parameters = split_parameters(bot)
         place = name if name.startswith(SAMPLE_PREFIX) else as_stored(os.path.abspath(name))
-        return with_parameters(place, parameters)
+        return with_parameters(UCI_PREFIX * bot.startswith(UCI_PREFIX) + place, parameters)
 
     return list(map(lasting, bots)) if isinstance(bots, list) else bots and lasting(bots)
 

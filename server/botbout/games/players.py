@@ -62,12 +62,22 @@ class Wire(ABC):
     reply_starts: bytes = b""
     """A quick line that begins with one of these bytes is a reply, whatever `is_reply` says."""
 
+    logs_other_lines = False
+    """Whether its bot's stdout is also its log, so that it goes through `sift` first."""
+
+    reminder: tuple[int, bytes] | None = None
+    """A line that is sent once a move has been charged so many ms."""
+
     @abstractmethod
     def question(self, turn: Turn) -> bytes: ...
 
     @abstractmethod
     def move(self, line: bytes, round_number: int) -> Any:
         """Reads a reply, which may still have its line ending."""
+
+    def sift(self, chunk: bytes) -> tuple[bytes, bytes]:
+        """Parts a piece of stdout into what may be replies and what is for the log."""
+        return chunk, b""
 
     def is_reply(self, line: bytes) -> bool:
         """Whether this line answers the greeting or the question. If not, the next is read."""

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from botbout.model.problems import Problem
+from botbout.model.uci import EngineOption
 from botbout.support.text import listed_few
 
 _MOST_NAMED = 4
@@ -78,6 +79,7 @@ class Admission(Struct, frozen=True):
     warnings: Sequence[str | Problem] = ()
     environment: Environment = Environment()
     entry_point: EntryPoint | None = None
+    engine_options: tuple[EngineOption, ...] | None = None  # if it is for UCI, and answers so
 
 
 def differing_parts(one: EnvironmentName, other: EnvironmentName) -> list[str]:

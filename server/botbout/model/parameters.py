@@ -25,6 +25,7 @@ class Source(NamedTuple):
 
     path: Path
     parameters: Parameters = ()
+    is_uci: bool = False
 
 
 def read_parameters(text: str) -> Parameters:
@@ -47,6 +48,11 @@ def read_parameters(text: str) -> Parameters:
     return tuple(found.items())
 
 
+def as_parameter(option: str) -> str:
+    """The name of an engine's option may hold spaces, and more."""
+    return re.sub(r"\W", "_", option, flags=re.ASCII)
+
+
 def with_parameters(bot: str, parameters: Parameters) -> str:
-    assignments = ",".join(f"{name}={value}" for name, value in parameters)
+    assignments = ",".join(f"{as_parameter(name)}={value}" for name, value in parameters)
     return f"{bot}@{assignments}" if parameters else bot

@@ -13,6 +13,7 @@ from botbout.model.environments import EntryPoint, EnvironmentName
 from botbout.model.notes import SeatNotes
 from botbout.model.parameters import Parameters
 from botbout.model.problems import Problem
+from botbout.model.uci import UCI
 
 Score = int | float
 # So many random rounds, or these moves in the order of play. In chess, a FEN may come first.
@@ -52,6 +53,10 @@ class BotRef(Struct, frozen=True, omit_defaults=True):
     digest: str  # SHA-256 of the bot's bundle
     parameters: Parameters = ()
     entry_point: EntryPoint | None = None  # None if none was recorded, so that it is read anew
+
+    @property
+    def is_uci(self) -> bool:
+        return self.entry_point is not None and self.entry_point.dialect == UCI
 
 
 class GameRef(NamedTuple):

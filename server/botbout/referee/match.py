@@ -15,8 +15,10 @@ from botbout.games.players import Offence
 from botbout.games.registry import load_game, read_rules
 from botbout.games.replays import score_differences
 from botbout.games.round_loop import play_rounds
-from botbout.games.wires import Seating, new_wire
+from botbout.games.uci import wire_of
+from botbout.games.wires import Seating
 from botbout.model.records import MatchResult, MatchSpec, Program, SeatResult
+from botbout.model.uci import UCI
 from botbout.referee.clock import MS
 from botbout.referee.match_clock import MatchClock
 from botbout.referee.person import Console, Person
@@ -61,7 +63,7 @@ async def play(
                 seating = Seating(
                     game, rules, spec.seed, spec.limits, index, len(programs), *opening
                 )
-                wire = new_wire(seating, program.wire)
+                wire = wire_of(seating, program.wire, spec.bots[index].parameters)
                 table.append(Seat(index, box, table, wire, spec, program.advice, trace))
                 seats.append(table[-1])
             result = await _referee(spec, game, rules, opened, seats, sandbox)
@@ -133,7 +135,8 @@ def _seat_results(
 def _for_seat(program: Program, spec: MatchSpec, seat: int) -> Program:
     seeds = dict.fromkeys(program.seed_variables, str(short_seed(spec.seed, seat)))
     command = program.command
-    if assignments := [f"{name}={value}" for name, value in spec.bots[seat].parameters]:
+    variables = () if program.wire == UCI else spec.bots[seat].parameters
+    if assignments := [f"{name}={value}" for name, value in variables]:
         if "=" in command[0]:  # env would take it for one more
             command = ("/bin/sh", "-c", 'exec "$@"', "sh", *command)
         # Not in `env`, which the programs that set up its sandbox get too.

@@ -58,7 +58,8 @@ class Seat:
         self.startup_ns = 0
         self.unasked: tuple[str, str] | None = None
         self._limits, self._advice, self._trace = limits, advice, trace
-        self._write, self._read = box.stdin.write, box.stdout.read
+        self._write = box.stdin.write
+        self._read = self._read_sifted if wire.logs_other_lines else box.stdout.read
         self._splitter = LineSplitter()
         self._starting = True
         self._wary = _WARY_QUESTIONS
@@ -246,6 +247,7 @@ class Seat:
         self.pause_game()
         clock = self.clock
         clock.begin(self._asked_at)
+        reminder = None if self._starting else self.wire.reminder
         while True:
             # Uneven, so that a bot can't hide its children between two readings.
             due = max(clock.last.at, self._asked_at) + _CHANCE.randint(clock.tick // 2, clock.tick)
@@ -270,6 +272,9 @@ class Seat:
             if line is not None:
                 self._let_it_log()
                 return line
+            if reminder and clock.move >= reminder[0] * MS:
+                self._log_line(">>", reminder[1])
+                self._unsent, reminder = self._unsent + reminder[1], None
 
     def _let_it_log(self) -> None:
         """Its reply woke us, and may have cut off a line of its log that belongs to this round."""
@@ -289,6 +294,16 @@ class Seat:
                 return None
             self._splitter.feed(chunk)
         return None if self._unsent or not self._take_line() else self._line
+
+    def _read_sifted(self, _: int) -> bytes | None:
+        """Like a read of stdout from which the lines for the log have gone there."""
+        if not (chunk := self.box.stdout.read(CHUNK_BYTES)):
+            return chunk
+        replies, logged = self.wire.sift(chunk)
+        if logged:
+            self.box.add_to_log(logged)
+            self._log_line("<<", logged)
+        return replies or None
 
     def _send(self) -> None:
         if self._unsent:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from botbout.bots import BotError, Builder, Bundle, MissingRuntime
 from botbout.bots.building.build import empty_build_cache
+from botbout.bots.building.engine_probe import engine_options
 from botbout.errors import HostError
 from botbout.games.loading.copies import add_stored_copy, has_copy, is_program
 from botbout.games.loading.packing import MANIFEST, unzipped
@@ -20,6 +21,7 @@ from botbout.games.registry import load_game
 from botbout.model.environments import Admission, EntryPoint, EnvironmentName, differing_parts
 from botbout.model.records import BotRef, GameRef, Level, MatchResult, MatchSpec, Program
 from botbout.model.terms import Terms
+from botbout.model.uci import UCI
 from botbout.referee import play
 from botbout.referee.game_pool import end_game_processes
 from botbout.referee.person import Console
@@ -50,6 +52,14 @@ class Machine:
 
     async def build(self, bundle: Bundle, game_name: str, memory_mb: int) -> Admission:
         """Raises BotError if the bot is to be rejected."""
+        program = await self._make_ready(bundle, game_name, memory_mb)
+        options = None
+        if program.wire == UCI:
+            options = await engine_options(self.sandbox, program, memory_mb)
+        environment = self.builder.environment(program)
+        return Admission(program.warnings, environment, program.entry_point, options)
+
+    async def _make_ready(self, bundle: Bundle, game_name: str, memory_mb: int) -> Program:
         try:
             program = await self.builder.build(
                 bundle.data, game_name, memory_mb, bundle.entry_point
@@ -59,7 +69,7 @@ class Machine:
             raise
         for entry_point in (bundle.entry_point, program.entry_point):
             self._programs[bundle.digest, game_name, memory_mb, entry_point] = program
-        return Admission(program.warnings, self.builder.environment(program), program.entry_point)
+        return program
 
     async def admit(self, bundle: Bundle, terms: Terms) -> Admission:
         return await self.build(bundle, terms.game_name, terms.limits.memory_mb)
@@ -122,7 +132,7 @@ class Machine:
         key = bot.digest, game_name, memory_mb, bot.entry_point
         program = self._programs.get(key)
         if self._fetch and (program is None or await self.builder.is_outdated(program)):
-            await self.build(await self.stored(bot), game_name, memory_mb)
+            await self._make_ready(await self.stored(bot), game_name, memory_mb)
         self._check_environment(bot.name, self._programs[key], admitted_in)
         return self._programs[key]
 

@@ -177,6 +177,9 @@ class Box:
         while self._drain():
             await trio.lowlevel.wait_readable(self._stderr)
 
+    def add_to_log(self, text: bytes) -> None:
+        self._log.add(text)
+
     def log(self) -> str:
         return self.drained_log().text()
 

@@ -4,22 +4,25 @@ from botbout.games.api import AnyGame
 from botbout.games.blame import blaming
 from botbout.games.registry import read_rules
 from botbout.games.replays import Replayer
-from botbout.games.wires import Seating, new_wire
+from botbout.games.uci import wire_of
+from botbout.games.wires import Seating
 from botbout.model.notes import charges_by_round
-from botbout.model.records import Limits, MatchRecord
+from botbout.model.records import BotRef, Limits, MatchRecord
+from botbout.model.uci import UCI
 from botbout.store.details import Detail
 from botbout_protocol.messages import Turn
 
 
 def lines_sent(
-    game: AnyGame, limits: Limits, match: MatchRecord, detail: Detail, seat: int
+    game: AnyGame, limits: Limits, match: MatchRecord, detail: Detail, seat: int, bot: BotRef
 ) -> list[bytes]:
     """Without notes, every turn has the whole match's time left."""
     replay, fault, notes = detail.replay, match.seats[seat].fault, detail.notes_of(seat)
     charges = sorted(charges_by_round(notes).items(), reverse=True) if notes else []
     rules = read_rules(game, replay.rules)
     opening = replay.opening_moves, replay.position
-    wire = new_wire(Seating(game, rules, replay.seed, limits, seat, len(match.seats), *opening))
+    seating = Seating(game, rules, replay.seed, limits, seat, len(match.seats), *opening)
+    wire = wire_of(seating, UCI * bot.is_uci, bot.parameters)
     lines = list(wire.greetings)
     last_asked = wire.last_round_asked(fault) if fault else len(replay.moves) + 1
     time_left, overage_left = limits.match_ms, limits.overage_ms

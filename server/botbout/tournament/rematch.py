@@ -11,6 +11,7 @@ from botbout.games.samples import SAMPLE_PREFIX, is_sample
 from botbout.model.parameters import HUMAN, Source, with_parameters
 from botbout.model.records import DEFAULT_BOT_MB, Level, Limits
 from botbout.model.terms import Terms
+from botbout.model.uci import UCI_PREFIX
 from botbout.support.files import whole_name
 from botbout.support.text import json_text, shell_command
 
@@ -61,7 +62,8 @@ def _words(flags: Iterable[tuple[str, str]]) -> Iterator[str]:
 
 
 def _bot(source: Source) -> str:
-    return with_parameters(whole_name(_argument(source.path)), source.parameters)
+    place = UCI_PREFIX * source.is_uci + whole_name(_argument(source.path))
+    return with_parameters(place, source.parameters)
 
 
 def _argument(path: Path) -> str:
@@ -73,4 +75,6 @@ def _argument(path: Path) -> str:
     if not path.is_relative_to(Path.cwd()):
         return str(path)
     near = str(path.relative_to(Path.cwd()))
-    return f"./{near}" if near == HUMAN or near.startswith(("-", SAMPLE_PREFIX)) else near
+    return (
+        f"./{near}" if near == HUMAN or near.startswith(("-", SAMPLE_PREFIX, UCI_PREFIX)) else near
+    )

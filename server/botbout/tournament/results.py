@@ -125,7 +125,9 @@ def summarise_stored(plan: Plan, match: StoredMatch) -> summaries.Match:
     def command() -> str | None:
         seated = [plan.bots[bot] for bot in match.table]
         bots = [
-            None if each == PERSON else Source(Path(from_stored(each.path)), each.bot.parameters)
+            None
+            if each == PERSON
+            else Source(Path(from_stored(each.path)), each.bot.parameters, each.bot.is_uci)
             for each in seated
             if each.path
         ]

@@ -66,9 +66,10 @@ class OpenedMatch:
             raise InputError(f"The match has no seat {seat}. Give {known}.")
         if self.detail.notes_of(seat) is None:
             notify("Warning: an older botbout stored this match, so time_left_ms is not as it was.")
-        if parameters := self._bots[self._match.table[seat]].bot.parameters:
+        bot = self._bots[self._match.table[seat]].bot
+        if (parameters := bot.parameters) and not bot.is_uci:
             notify(f"It had parameters, so give them again: {with_parameters('BOT', parameters)}")
-        return lines_sent(self._game, self._limits, self._match, self.detail, seat)
+        return lines_sent(self._game, self._limits, self._match, self.detail, seat, bot)
 
 
 def replays_of(results: Results, choice: GameChoice) -> Iterator[summaries.Replay]:

@@ -30,6 +30,7 @@ from botbout.errors import HostError
 from botbout.model.environments import EntryPoint, Environment, Installation
 from botbout.model.problems import Problem
 from botbout.model.records import Advice, Program
+from botbout.model.uci import UCI
 from botbout.sandbox import Sandbox
 from botbout.support.text import decode, one_line, shorten
 
@@ -184,9 +185,15 @@ class Builder:
             _advice(project),
             warnings,
             EntryPoint(project.bot.entry, project.bot.dialect, project.bot.written_file),
-            "json" if DIALECTS[project.bot.dialect].adapter or project.bot.mix else "",
+            _wire(project.bot),
             tuple(layout.retrace_command),
         )
+
+
+def _wire(bot: Description) -> str:
+    if bot.dialect == UCI:
+        return UCI
+    return "json" if DIALECTS[bot.dialect].adapter or bot.mix else ""
 
 
 def _advice(project: Project) -> Advice:

@@ -18,7 +18,7 @@ _POLL_SECONDS = 0.02
 
 
 async def engine_options(
-    sandbox: Sandbox, program: Program, memory_mb: int, seconds: float
+    sandbox: Sandbox, program: Program, memory_mb: int, seconds: float = 30
 ) -> tuple[EngineOption, ...] | None:
     """None if it does not answer `uci` as an engine does."""
     try:

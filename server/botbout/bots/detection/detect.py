@@ -15,7 +15,7 @@ from botbout.bots.detection.entry import (
     nothing_runs,
 )
 from botbout.bots.detection.sources import BINARY, MOST_MODULES, SHELL, Sources, language_of
-from botbout.bots.dialects import DIALECTS
+from botbout.bots.dialects import DIALECTS, Dialect
 from botbout.bots.errors import BotError, rejecting
 from botbout.bots.language import CompiledLanguage
 from botbout.bots.languages import LANGUAGES, RUNTIMES
@@ -26,6 +26,7 @@ from botbout.bots.packing.files import MIB, Files, quoted
 from botbout.bots.packing.notebooks import is_notebook, submitted_file, written_files
 from botbout.model.environments import EntryPoint
 from botbout.model.problems import Problem
+from botbout.model.uci import UCI
 from botbout.support.text import one_line
 
 _MAX_SOURCE_MIB = 32
@@ -85,16 +86,18 @@ def _detect(
         shares = tuple(manifest.probabilities().values())
         return Description("bot.toml", "mix", runtime="python", mix=shares)
     build = read_command(manifest.build or [], "build") if before_build is None else ()
+    name = UCI if manifest.format == UCI else "wire"  # no other dialect does without its source
+    _check_game(DIALECTS[name], game)
     if manifest.run:
         run = read_command(manifest.run, "run")
-        return Description(shlex.join(run), "command", run=run, build=build)
+        return Description(shlex.join(run), "command", name, run=run, build=build)
     if build and manifest.main not in files:
         language = language_of(manifest.main or "", b"") or BINARY
         entry = manifest.main or "what the build makes"
         # Which shell or compiler it takes is known only once the file is there.
         is_known = not isinstance(language, CompiledLanguage) and language is not SHELL
         runtime = language.runtime_for(b"") if is_known else None
-        return Description(entry, language.name, runtime=runtime, build=build)
+        return Description(entry, language.name, name, runtime, build=build)
     if kept:
         entry = kept.file
     elif manifest.main:
@@ -105,7 +108,7 @@ def _detect(
         )
         entry = find_entry(made if made.own else sources, game)
     if build and sources.language(entry) is BINARY:
-        return Description(entry, BINARY.name, build=build)  # the build will replace it
+        return Description(entry, BINARY.name, name, build=build)  # the build will replace it
     return replace(_describe_file(entry, sources, game, manifest.format, kept), build=build)
 
 
@@ -139,6 +142,14 @@ def _describe_entry(
             f"bot.toml has format = {name!r}, which is for {dialect.language}, "
             f"but {quoted(entry)} is {language.name}. Correct or remove the format."
         )
+    _check_game(dialect, game)
+    # An adapter is written for one runtime, whatever the bot's #! line says.
+    runtime = dialect.runtime or language.runtime_for(b"" if dialect.adapter else data)
+    is_guess = bool(dialect.faint_sign) and not (declared or shown_dialect(entry, sources, game))
+    return Description(entry, language.name, name, runtime, is_guess=is_guess)
+
+
+def _check_game(dialect: Dialect, game: str) -> None:
     if dialect.game not in (None, game):
         raise BotError(
             Problem(
@@ -146,10 +157,6 @@ def _describe_entry(
                 operator_hint=f"Play it with --game {dialect.game}.",
             )
         )
-    # An adapter is written for one runtime, whatever the bot's #! line says.
-    runtime = dialect.runtime or language.runtime_for(b"" if dialect.adapter else data)
-    is_guess = bool(dialect.faint_sign) and not (declared or shown_dialect(entry, sources, game))
-    return Description(entry, language.name, name, runtime, is_guess=is_guess)
 
 
 def _dialect(entry: str, sources: Sources, game: str) -> str:

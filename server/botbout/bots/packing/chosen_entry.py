@@ -1,10 +1,14 @@
-"""Writes an entry that was chosen for a bot into its bot.toml, so that the choice goes with it."""
+"""Writes a choice of entry or format into a bot's bot.toml, so that the choice goes with it."""
 
 import json
 
+from msgspec.structs import replace
+
+from botbout.bots.errors import BotError
 from botbout.bots.packing.archives import read_archive
 from botbout.bots.packing.bundle import Bundle, find_manifest, is_manifest, pack_files
 from botbout.bots.packing.files import Files, Room
+from botbout.model.uci import UCI
 from botbout.support.text import decode
 
 
@@ -23,9 +27,25 @@ def file_called(main: str, files: Files) -> str | None:
 
 
 def with_entry(name: str, files: Files, entry: str, room: Room) -> Bundle:
+    return pack_files(name, _with_key(files, "main", entry), room)
+
+
+def as_uci(bundle: Bundle, room: Room) -> Bundle:
+    """As `uci:PATH` asks."""
+    files = read_archive(bundle.data)
+    declared = (manifest := find_manifest(files)) and manifest.format
+    if declared == UCI:
+        return bundle
+    if declared:
+        raise BotError(f"Its bot.toml has format = {declared!r}. Remove that, or leave out uci:.")
+    packed = pack_files(bundle.name, _with_key(files, "format", UCI), room)
+    return replace(packed, warnings=bundle.warnings)
+
+
+def _with_key(files: Files, key: str, value: str) -> Files:
     manifest = next(filter(is_manifest, files), "bot.toml")
-    text = f"main = {json.dumps(entry, ensure_ascii=False)}\n{decode(files.get(manifest, b''))}"
-    return pack_files(name, files | {manifest: text.encode()}, room)
+    text = f"{key} = {json.dumps(value, ensure_ascii=False)}\n{decode(files.get(manifest, b''))}"
+    return files | {manifest: text.encode()}
 
 
 def with_main(bundle: Bundle, main: str, room: Room) -> Bundle:

@@ -8,6 +8,7 @@ from botbout.bots.dialects import DIALECTS
 from botbout.bots.errors import BotError
 from botbout.errors import InputError
 from botbout.games.registry import DEFAULT_GAME
+from botbout.model.uci import UCI
 from botbout.support.parsing import OutOfBounds, read_toml
 from botbout.support.text import decode, one_line, shorten, suggest
 
@@ -93,7 +94,7 @@ def _check_keys_agree(manifest: Manifest) -> None:
     for pair in [("main", "run"), *(("mix", key) for key in ("main", "run", "build", "format"))]:
         if given.issuperset(pair):
             raise BotError(f"bot.toml has both {pair[0]} and {pair[1]}. Keep one of them.")
-    if manifest.run and manifest.format not in (None, "wire"):
+    if manifest.run and manifest.format not in (None, "wire", UCI):
         raise BotError(
             f"In bot.toml, format {manifest.format!r} needs main, the bot's file, in place of run."
         )

@@ -5,6 +5,7 @@ illegal move. So a FEN's form is checked first, and a move is looked up among th
 """
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import pyspiel
@@ -12,7 +13,6 @@ import pyspiel
 from botbout.support.text import shorten
 
 USUAL_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
-BLACK, WHITE = 0, 1  # as seats
 
 _FEN = re.compile(
     r"((?:[1-8pnbrqkPNBRQK]{1,8}/){7}[1-8pnbrqkPNBRQK]{1,8}) ([wb]) (-|[KQA-Hkqa-h]{1,4}) "
@@ -25,6 +25,37 @@ _FILES = "abcdefgh"
 _MOST_MEN = 16  # of one side
 # By seat. An action is a step from a square, so it ends on the same one in every position.
 _TARGETS: tuple[dict[int, str], ...] = ({}, {})
+
+
+class UciGame:
+    """A game as an engine is told it. `game` is the library's, and `fen` is any opening's."""
+
+    def __init__(self, game: Any, fen: str) -> None:
+        self._state = at_position(game, fen) if fen else game.new_initial_state()
+        self.is_chess960 = is_chess960(game)
+        self._start = f"fen {fen}" if fen else "startpos"
+        self._moves: list[str] = []
+
+    def follow(self, actions: Iterable[int]) -> None:
+        for action in actions:
+            if self._state.is_chance_node():  # it draws the start of Chess960
+                self._state.apply_action(action)
+                self._start = f"fen {self._state}"
+            else:
+                self._moves.append(_uci_of(self._state, action, chess960=self.is_chess960))
+                self._state.apply_action(action)
+
+    def position(self) -> str:
+        """With every move, since an engine must know of repetitions."""
+        return " ".join([self._start, *["moves"] * bool(self._moves), *self._moves])
+
+    def action_of(self, move: str) -> int:
+        state, chess960 = self._state, self.is_chess960
+        # In Chess960, castling is written as the king taking its own rook.
+        for action in state.legal_actions() if chess960 else _actions_to(state, move[2:4]):
+            if _uci_of(state, action, chess960=chess960) == move.lower():
+                return int(action)
+        raise ValueError(f"{shorten(move, 20)} is not a legal move")
 
 
 def is_chess960(game: Any) -> bool:
@@ -51,19 +82,6 @@ def at_position(game: Any, fen: str) -> Any:
     return state
 
 
-def uci_of(state: Any, action: int, *, chess960: bool) -> str:
-    board = state.board()
-    return str(pyspiel.chess.action_to_move(action, board).to_lan(chess960, board))
-
-
-def read_uci(state: Any, text: str, *, chess960: bool) -> int:
-    # In Chess960, castling is written as the king taking its own rook.
-    for action in state.legal_actions() if chess960 else _actions_to(state, text[2:4]):
-        if uci_of(state, action, chess960=chess960) == text.lower():
-            return int(action)
-    raise ValueError(f"{shorten(text, 20)} is not a legal move")
-
-
 def read_san(state: Any, text: str) -> int:
     """It may name more of the first square than it needs to, as in Ngf3 or g1f3."""
     bare, actions = text.rstrip("+#!?"), []
@@ -72,7 +90,7 @@ def read_san(state: Any, text: str) -> int:
     elif found := _SAN.fullmatch(bare):
         piece, file, rank, target, promotion = found.groups()
         for action in _actions_to(state, target):
-            name, move = _name(state, action), uci_of(state, action, chess960=False)
+            name, move = _name(state, action), _uci_of(state, action, chess960=False)
             is_the_piece = name[0] == piece if piece else name[0].islower() or (file and rank)
             is_from_there = file in ("", move[0]) and rank in ("", move[1])
             if is_the_piece and is_from_there and move[4:] == promotion.lower():
@@ -80,6 +98,11 @@ def read_san(state: Any, text: str) -> int:
     if len(actions) != 1:
         raise ValueError(f"{shorten(text, 20)} is {'ambiguous' if actions else 'not a legal move'}")
     return int(actions[0])
+
+
+def _uci_of(state: Any, action: int, *, chess960: bool) -> str:
+    board = state.board()
+    return str(pyspiel.chess.action_to_move(action, board).to_lan(chess960, board))
 
 
 def _name(state: Any, action: int) -> str:
@@ -91,7 +114,7 @@ def _actions_to(state: Any, square: str) -> list[int]:
         return []
     targets = _TARGETS[state.current_player()]
     for action in set(legal).difference(targets):
-        targets[action] = uci_of(state, action, chess960=False)[2:4]
+        targets[action] = _uci_of(state, action, chess960=False)[2:4]
     return [action for action in legal if targets[action] == square]
 
 
