@@ -48,7 +48,7 @@ lint: .venv/.all ## Run ruff, mypy and the import-direction check
 	$(BIN)/lint-imports --no-logo
 
 bench: .venv/.all ## Run the benchmarks, or some: ARGS="long_match league"
-	@scripts/system-packages bubblewrap cc node java postgresql
+	@scripts/system-packages bubblewrap cc node java postgresql stockfish
 	$(BIN)/python -m benchmarks $(ARGS)
 
 pins: ## Pin the newest versions in constraints.txt (needs uv)
@@ -64,7 +64,7 @@ sandbox:
 
 test-programs:
 	@scripts/system-packages bubblewrap git locales node cc cmake rust go java python2 \
-		postgresql chromium
+		postgresql chromium stockfish
 
 slow-test-programs:
 	@scripts/system-packages old-bubblewrap podman debootstrap compose php \

@@ -18,6 +18,7 @@ USUAL = (
     "adapter",
     "champion",
     "large_field",
+    "engines",
 )
 ON_REQUEST = ("cluster", "site_load", "report_cost", "calibration", "uploading")
 

@@ -58,8 +58,17 @@ async def admit(
     answers: dict[int, Admission | BotError] = {}
     waiting = iter(enumerate(sources))
 
+    latest: tuple[Located, Bundle] | None = None
+
+    def packed(place: Located) -> Bundle:
+        """A bot is often given several times in a row, and a large one takes seconds."""
+        nonlocal latest
+        if latest is None or latest[0] != place:
+            latest = place, place.pack(terms)
+        return latest[1]
+
     async def admit_one(position: int, source: Located) -> Admission:
-        bundle = source.pack(terms)
+        bundle = packed(source._replace(parameters=()))
         names[position], digests[position] = bundle.name, bundle.digest
         if keep and source.student:  # also if it is rejected, for `export sources`
             keep(bundle)

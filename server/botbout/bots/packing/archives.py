@@ -9,7 +9,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO, cast
 
@@ -31,6 +31,7 @@ from botbout.bots.packing.zip_names import zip_names
 
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
 _UNIX = 3
+_LARGE_FILE_BYTES = 8 * MIB  # such as a neural net, which the usual effort takes seconds over
 _ZIP_INDEX_ENTRY = b"PK\x01\x02"
 _ZIP_ENCRYPTED = 0x1
 _TAR_MARKS = (b"ustar\0", b"ustar  \0")  # POSIX's and GNU's
@@ -82,7 +83,14 @@ def largest_tar(room: Room) -> int:
 
 
 def write_zip(files: Files, room: Room) -> bytes:
-    """A zip that depends on nothing but the files' names and contents."""
+    """A zip that depends on nothing but the files' names and contents, and on whether they fit."""
+    if any(len(data) > _LARGE_FILE_BYTES for data in files.values()):
+        with suppress(BotError):
+            return _zipped(files, room, hastily=True)
+    return _zipped(files, room, hastily=False)
+
+
+def _zipped(files: Files, room: Room, *, hastily: bool) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for path, data in sorted(files.items()):
@@ -90,6 +98,10 @@ def write_zip(files: Files, room: Room) -> bytes:
             info.create_system = _UNIX  # or Windows would pack the same files otherwise
             info.compress_type = zipfile.ZIP_DEFLATED
             info.external_attr = (stat.S_IFREG | 0o644) << 16
+            if hastily:
+                archive.writestr(info, data, compresslevel=1)
+                room.check_packed(packed.tell())
+                continue
             with archive.open(info, "w") as file:
                 for start in range(0, len(data), MIB):
                     file.write(data[start : start + MIB])
