@@ -1,6 +1,5 @@
 """Real engines, in the real sandbox."""
 
-import shlex
 from pathlib import Path
 
 import pytest
@@ -49,9 +48,15 @@ def test_engines_named_either_way_play_and_their_lines_are_logged_by_round():
         "position startpos moves f2f3",
         "go movetime 749",
     ]
-    again = botbout_json(*shlex.split(match["command"])[1:])
-    assert [seat["bot"] for seat in again["seats"]] == ["toy@Skill_Level=3", "folder@nodes=7"]
     assert botbout_json("run", "--update")["reused"] == 2
+
+
+def test_a_forfeit_comes_with_the_command_that_plays_the_engines_again():
+    write(Path("bad.sh"), toy("move=a1a1"))
+    botbout("match", "uci:toy.sh@Skill Level=3", "uci:bad.sh", *GAME, "--out", "results")
+    fault = api.load_replay(1).seats[1].fault
+    assert (fault.kind, fault.message) == ("invalid_move", "a1a1 is not a legal move")
+    assert fault.command.startswith("botbout match uci:toy.sh@Skill_Level=3 uci:bad.sh --seed")
 
 
 def test_an_option_that_the_engine_lacks_and_another_game_are_errors_before_play():
@@ -123,11 +128,10 @@ def test_stockfish_plays_100_games_against_itself_without_a_forfeit():
 @pytest.mark.slow
 def test_an_uploaded_engine_passes_its_check_and_plays_on_a_site(tmp_path):
     files = {"engine": Path(stockfish()).read_bytes(), "bot.toml": b'format = "uci"'}
-    with running_site(tmp_path / "site", "--jobs", "1", *GAME) as site:
+    with running_site(tmp_path, "--jobs", "1", *GAME) as site:
         contest = site.contest(game=CHESS, rules={}, limits={"match_ms": 500, "increment_ms": 10})
         upload = site.upload(site.invite(contest), zipped(files), "engine.zip")
-    assert upload["check"]["ok"], upload
-    assert {step["status"] for step in upload["check"]["steps"]} == {"passed"}
+    assert {step["status"] for step in upload["steps"]} == {"passed"}, upload
 
 
 @pytest.mark.slow

@@ -73,7 +73,7 @@ def test_a_forfeit_loses_and_no_bots_text_becomes_a_tag_or_a_move(
         assert game.headers["Result"] == {"White": "0-1", "Black": "1-0"}[side]
         assert game.headers[side] == f"a{hostile}"
         assert game.headers["Termination"] == termination
-        assert game.end().comment == f"{side} forfeits: {kind}"
+        assert game.end().comments == [f"{side} forfeits: {kind}"]
 
 
 def test_another_game_has_no_pgn():
