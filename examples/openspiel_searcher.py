@@ -17,6 +17,8 @@ for line in sys.stdin:
     if message["type"] == "start":
         game = pyspiel.load_game(message["game"].removeprefix("openspiel:"), message["rules"])
         state, seed = game.new_initial_state(), message["seed"] % 2**31
+        if "position" in message:  # from a book of chess openings
+            state = game.new_initial_state(message["position"])
         at_random = pyspiel.RandomRolloutEvaluator(n_rollouts=1, seed=seed)
         search = pyspiel.MCTSBot(
             game,

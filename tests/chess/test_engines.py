@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 
 import botbout as api
+from botbout.bots import Room
+from botbout.bots.packing.archives import write_zip
 from botbout.errors import InputError
 from botbout.games.openspiel import CHESS
 from botbout.model.notes import log_by_round
-from tests.bots.bench import zipped
 from tests.chess.engines import stockfish, toy
 from tests.helpers import botbout, botbout_json, play, python_bot, write
 from tests.web.sites import running_site
@@ -128,9 +129,9 @@ def test_stockfish_plays_100_games_against_itself_without_a_forfeit():
 @pytest.mark.slow
 def test_an_uploaded_engine_passes_its_check_and_plays_on_a_site(tmp_path):
     files = {"engine": Path(stockfish()).read_bytes(), "bot.toml": b'format = "uci"'}
-    with running_site(tmp_path, "--jobs", "1", *GAME) as site:
+    with running_site(tmp_path, "--jobs", "1", "--max-upload-mb", "50", *GAME) as site:
         contest = site.contest(game=CHESS, rules={}, limits={"match_ms": 500, "increment_ms": 10})
-        upload = site.upload(site.invite(contest), zipped(files), "engine.zip")
+        upload = site.upload(site.invite(contest), write_zip(files, Room()), "engine.zip")
     assert {step["status"] for step in upload["steps"]} == {"passed"}, upload
 
 

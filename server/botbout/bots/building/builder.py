@@ -186,7 +186,7 @@ class Builder:
             warnings,
             EntryPoint(project.bot.entry, project.bot.dialect, project.bot.written_file),
             _wire(project.bot),
-            tuple(layout.retrace_command),
+            () if project.bot.dialect == UCI else tuple(layout.retrace_command),
         )
 
 
