@@ -16,7 +16,8 @@ from typing import NamedTuple
 import chess
 import chess.pgn
 
-from benchmarks.measuring import PROGRAMS, on_cores, scratch, timed, verdict
+from benchmarks.measuring import PROGRAMS, on_cores, run, scratch, verdict
+from botbout.tournament.results import open_results
 
 STOCKFISH = "/usr/games/stockfish"
 NODES, GAMES, CORES = 25_000, 100, 2
@@ -41,6 +42,8 @@ def _book(path: Path, positions: int) -> Path:
 
 
 def _cost(job: Callable[[], object]) -> _Cost:
+    """Its CPU time leaves out sandboxed engines, which are killed with their namespace."""
+
     def cpu_seconds() -> float:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
@@ -65,20 +68,23 @@ def compare(nodes: int, games: int) -> float:
         bots = [f"uci:{STOCKFISH}@nodes={nodes},Hash={hash_mb}" for hash_mb in (16, 32)]
         flags = ["--game", "openspiel:chess", "--openings", book, "--repeats", games // 2]
         flags += ["--move-ms", 60_000, "--match-ms", 600_000]
-        results = []
         theirs = _cost(lambda: subprocess.run(list(map(str, loop)), check=True))
-        ours = _cost(lambda: results.append(timed("run", *bots, *flags, out=out).result))
+        ours = _cost(lambda: run(*bots, *flags, cores=CORES, out=out))
         export = [sys.executable, "-m", "botbout", "export", "pgn", "--out", str(out)]
         played = _games(subprocess.check_output(export, text=True))
         if played != _games(pgn.read_text()):
             sys.exit("The two did not play the same games, so their times do not compare.")
-    matches = results[0]["matches"]
-    start_up_ms = sum(seat["startup_ms"] for each in matches for seat in each["seats"]) / games
+        with open_results(out, None, None) as results:
+            matches = list(results.stored_matches())
+    start_up_ms = sum(seat.startup_ms for each in matches for seat in each.seats) / games
+    moves_ms = sum(seat.time_ms for each in matches for seat in each.seats) / games
     print(f"{nodes:,} nodes, {games} games of {sum(map(len, played)) / games:.0f} plies on average")
-    for name, cost in (("python-chess", theirs), (f"botbout, {matches[0]['sandbox']}", ours)):
-        speed, cpu_ms = games / cost.seconds, 1000 * cost.cpu_seconds / games
-        print(f"  {name}: {speed:.3f} games a second, {cpu_ms:,.0f} ms of CPU a game")
-    print(f"  starting the two engines: {start_up_ms:.0f} ms a game")
+    their_ms, own_ms = (1000 * each.cpu_seconds / games for each in (theirs, ours))
+    print(f"  python-chess: {games / theirs.seconds:.3f} games a second, {their_ms:,.0f} ms of CPU")
+    print(
+        f"  botbout, {matches[0].sandbox}: {games / ours.seconds:.3f} games a second, and for each "
+        f"{moves_ms:,.0f} ms of search, {start_up_ms:,.0f} of start-up and {own_ms:,.0f} of its own"
+    )
     print(f"  ratio: {theirs.seconds / ours.seconds:.2f}", flush=True)
     return theirs.seconds / ours.seconds
 

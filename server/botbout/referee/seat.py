@@ -252,6 +252,10 @@ class Seat:
             # Uneven, so that a bot can't hide its children between two readings.
             due = max(clock.last.at, self._asked_at) + _CHANCE.randint(clock.tick // 2, clock.tick)
             while self._exchange() is None and not self._closed and monotonic_ns() < due:
+                if self.wire.logs_other_lines and not self._unsent:
+                    # A pass through the event loop for each line would cost a twentieth of a core.
+                    self.box.block_until_output(max(0, due - monotonic_ns()) / MS)
+                    continue
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(self.box.keep_draining)
                     await self._until_ready(due)
@@ -272,6 +276,8 @@ class Seat:
             if line is not None:
                 self._let_it_log()
                 return line
+            if self.wire.logs_other_lines:
+                await trio.lowlevel.checkpoint()
             if reminder and clock.move >= reminder[0] * MS:
                 self._log_line(">>", reminder[1])
                 self._unsent, reminder = self._unsent + reminder[1], None

@@ -3,6 +3,7 @@
 import fcntl
 import io
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -176,6 +177,13 @@ class Box:
         """Empties its stderr as it fills, so that a flood does not block it."""
         while self._drain():
             await trio.lowlevel.wait_readable(self._stderr)
+
+    def block_until_output(self, milliseconds: float) -> None:
+        """Holds up this thread until it writes to stdout or stderr, or for that long."""
+        poll = select.poll()
+        for pipe in (self.stdout, self._stderr) if self._drain() else (self.stdout,):
+            poll.register(pipe, select.POLLIN)
+        poll.poll(milliseconds)
 
     def add_to_log(self, text: bytes) -> None:
         self._log.add(text)
