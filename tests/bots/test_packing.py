@@ -23,6 +23,7 @@ from botbout.bots import (
     pack,
     pack_upload,
 )
+from botbout.bots.packing.archives import read_archive, write_zip
 from botbout.bots.packing.files import MIB
 from botbout.errors import InputError
 from tests.bots.bench import PAPER_PY, tarred, zipped
@@ -246,6 +247,15 @@ def test_a_large_file_is_refused_by_its_size(tmp_path, name, mib, message):
     os.truncate(write(tmp_path, {name: ""}) / name, mib * MIB)
     with pytest.raises(BotError, match=message):
         pack(tmp_path / name.partition("/")[0])
+
+
+def test_a_large_file_is_packed_hastily_unless_it_would_then_not_fit(monkeypatch):
+    monkeypatch.setattr("botbout.bots.packing.archives._LARGE_FILE_BYTES", 1000)
+    files = {"net": " ".join(str(number**2 % 977) for number in range(20_000)).encode()}
+    hasty = write_zip(files, Room())
+    tight = write_zip(files, Room((len(hasty) - 1) / 2**20))
+    assert len(tight) < len(hasty)
+    assert read_archive(tight) == read_archive(hasty) == files
 
 
 def test_a_folder_is_refused_if_it_would_pack_too_large(tmp_path):
