@@ -1,6 +1,5 @@
 """One 100,000-round match of two C bots: a trivial game as a C program, and the same in Python."""
 
-import shutil
 import sys
 import time
 from functools import partial
@@ -35,16 +34,21 @@ def rounds_a_second(game: Path, bot: Path, rounds: int) -> float:
 
 def main(times: int = 7) -> None:
     with scratch() as folder:
-        rock, program = compiled("rock", folder), folder / "parity"
-        program.mkdir()
-        shutil.copy(PROGRAMS / "parity.c", program)
-        (program / "game.toml").write_text(_MANIFEST)
-        rounds_a_second(program, rock, 1)  # it is compiled once, as a bot is
-        games = (PROGRAMS / "parity.py", program)
+        rock, games = compiled("rock", folder), [PROGRAMS / "parity.py"]
+        for name in ("LISTED", "UNLISTED"):
+            games.append(program := folder / name)
+            program.mkdir()
+            source = (PROGRAMS / "parity.c").read_text()
+            (program / "parity.c").write_text(f"#define {name}\n{source}")
+            (program / "game.toml").write_text(_MANIFEST)
+            rounds_a_second(program, rock, 1)  # it is compiled once, as a bot is
         jobs = [partial(rounds_a_second, game, rock, ROUNDS) for game in games]
-        python, c = map(median, in_turn(jobs, times))
+        python, c, unlisted = map(median, in_turn(jobs, times))
     print(f"the game in Python: {python:,.0f} rounds a second, sandboxes' start included")
     print(f"the game as a C program: {c:,.0f}")
+    print(
+        f'with no "legal", so that each move is checked: {unlisted:,.0f} ({unlisted / python:.2f})'
+    )
     verdict("program to Python", c / python, least=0.5)
 
 

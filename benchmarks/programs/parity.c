@@ -3,6 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef UNLISTED
+#define LEGAL ""
+#else
+#define LEGAL "\"legal\":[[\"R\",\"P\"],[\"R\",\"P\"]],"
+#endif
+
 int main(void) {
     char line[4096];
     long left = 0, scores[2] = {0, 0};
@@ -24,8 +30,8 @@ int main(void) {
                 left = 0;
             }
             printf("{\"to_move\":[%s],\"views\":[{\"left\":%ld},{\"left\":%ld}],"
-                   "\"scores\":[%ld,%ld]}\n",
-                   left ? "0,1" : "", left, left, scores[0], scores[1]);
+                   "%s\"scores\":[%ld,%ld]}\n",
+                   left ? "0,1" : "", left, left, LEGAL, scores[0], scores[1]);
         }
         fflush(stdout);
     }

@@ -1,6 +1,7 @@
 """A game that is a program, on a site and on a cluster."""
 
 import io
+import re
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -17,11 +18,25 @@ from tests.web.scripted import scripted_site
 from tests.web.sites import running_site
 
 
-@pytest.mark.parametrize("make", [heaps, pytest.param(in_java, marks=pytest.mark.slow)])
-def test_a_contest_has_its_rules_kit_starters_and_boards(tmp_path, make):
+def scripted(folder, game):
+    return scripted_site(folder, game, kits={"heaps": []})
+
+
+def real(folder, game):
+    return running_site(folder, "--jobs=1", "--game", str(game), "--kit=heaps")
+
+
+@pytest.mark.parametrize(
+    ("make", "serving"),
+    [
+        (heaps, scripted),
+        *(pytest.param(each, real, marks=pytest.mark.slow) for each in (heaps, in_java)),
+    ],
+)
+def test_a_contest_has_its_rules_kit_starters_and_boards(tmp_path, make, serving):
     game = make(tmp_path / "heaps")
     write(game / "private/final.txt", "the final's map")
-    with running_site(tmp_path, "--jobs=1", "--game", str(game), "--kit=heaps") as site:
+    with serving(tmp_path, game) as site:
         contest = site.contest(game="heaps", rules={"stones": 21})
         assert "stones" in site.http.get(f"/contests/{contest}/rules").text
         kit = zipfile.ZipFile(io.BytesIO(site.ask("GET", f"/contests/{contest}/kit").content))
@@ -32,7 +47,9 @@ def test_a_contest_has_its_rules_kit_starters_and_boards(tmp_path, make):
         site.house_bot(contest, kit.read("starters/my_bot.sh") + b"#", "other.sh")
         assert not any(row["forfeits"] for row in site.final(contest)["standings"])
         page = site.http.get(f"/contests/{contest}/final/matches/1").text
-        assert "Heap" in page
+        assert re.search(r"\bfirst\W.*\bHeap\b", page), page
+        site.call("POST", f"/contests/{contest}/editions", json={"rules": {"stones": 4}})
+        assert site.get(f"/contests/{contest}")["edition"] == 2
 
 
 class Stuck:
@@ -78,7 +95,7 @@ def test_a_hanging_program_holds_up_no_other_page_and_shows_visitors_nothing(tmp
 def test_a_worker_with_its_runtime_and_a_sandbox_plays_it_untrusted(rig, tmp_path):  # noqa: F811
     bots = [shell_bot(tmp_path / f"{name}.sh", 1) for name in "ab"]
     coordinator = rig.coordinator(*bots, "--game", heaps(tmp_path / "heaps"))
-    rig.worker()
+    rig.worker(runtimes=("sh", "bash"))
     coordinator.says("the runtime node")
-    rig.worker(runtimes=("sh", "node"))
+    rig.worker(runtimes=("sh", "bash", "node"))
     assert [match["rounds"] for match in coordinator.results()["matches"]] == [10, 10]

@@ -114,6 +114,15 @@ def test_nonsense_about_a_move_is_no_violation(tmp_path, verdict):
         state.check(0, 1)
 
 
+def test_only_the_very_moves_that_a_position_lists_go_unchecked(tmp_path):
+    answer = one_round(lambda _: {"violation": "no"}, legal=[[1, "a", [1]], [2]])
+    state, _ = start(tmp_path, answer)
+    assert [state.check(2, move) for move in (1, "a", [1])] == [None] * 3
+    assert all(state.check(2, move) for move in (2, True, 1.0, [True]))
+    with pytest.raises(GameError, match="but check refuses it"):
+        check_game(game_of(tmp_path, answer)[0])
+
+
 def test_a_seat_that_has_forfeited_may_not_be_asked_again(tmp_path):
     with pytest.raises(GameError, match="has forfeited"):
         start(tmp_path, lambda *_: FIRST)[0].forfeit([0])

@@ -33,7 +33,7 @@ async def readmitted(
     found = await _environments(store, plan, admitter)
     if played and not plan.terms.environments:
         return tournament
-    terms = plan.terms.with_environments(found)
+    terms = plan.terms.with_environments(found).with_game(await admit_game(admitter, plan.terms))
     changed = {
         place
         for place, each in enumerate(plan.bots)
@@ -87,8 +87,6 @@ def _refuse_unclear_bots(store: Store, tournament: StoredTournament) -> None:
 async def _environments(store: Store, plan: Plan, admitter: Admitter) -> dict[str, Environment]:
     """By digest. A bot that can't be built here is left out: its matches fail, and say why."""
     found: dict[str, Environment] = {}
-    if of_game := await admit_game(admitter, plan.terms):
-        found[plan.terms.game_digest] = of_game
     waiting = (each.bot for each in plan.bots)
 
     async def admit_some() -> None:

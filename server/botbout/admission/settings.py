@@ -16,7 +16,7 @@ from botbout.games.api import AnyGame
 from botbout.games.blame import blaming
 from botbout.games.loading.copies import is_program
 from botbout.games.loading.outside_files import refusing_outside_files
-from botbout.games.programs.hosting import choose_hosting
+from botbout.games.programs.hosting import host_named_game
 from botbout.games.registry import (
     DEFAULT_GAME,
     find_game,
@@ -103,7 +103,7 @@ def agree_terms(
     """`found` is the game, if it is not to be read from `settings.game` as that is now."""
     if found is None:
         found = find_game(settings.game)
-        choose_hosting(settings.sandbox, settings.runtimes, found)
+        host_named_game(found, settings.sandbox, settings.runtimes)
     game = load_game(found)
     openspiel.check_fair(found.place)
     seed = new_seed() if settings.seed is None else one_line(str(settings.seed))

@@ -64,11 +64,13 @@ def serve(
     from botbout.admission.settings import read_settings
     from botbout.contest import organiser
     from botbout.contest.options import Options
-    from botbout.games.programs.hosting import choose_hosting
+    from botbout.games.programs.hosting import choose_hosting, host_named_game
 
     settings = read_settings(given_settings(None, runtime=runtime, jobs=jobs))
     games = _games(game or [])
-    choose_hosting(sandbox, settings.runtimes, *games.values())
+    choose_hosting(None, sandbox, settings.runtimes)  # for earlier editions
+    for offered in games.values():
+        host_named_game(offered, sandbox, settings.runtimes)
     options = Options(
         data=str(data),
         database=database_url(database),

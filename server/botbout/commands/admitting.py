@@ -31,7 +31,7 @@ class Admitted(NamedTuple):
     source: Located
     warnings: Sequence[str | Problem] = ()
     environment: Environment = Environment()
-    game_environment: Environment | None = None  # of a game that is a program
+    game: Admission | None = None  # of the game that it was admitted to, if that is a program
 
     def planned(self) -> PlannedBot:
         return PlannedBot(self.bot, as_stored(self.source.path.absolute()))
@@ -120,10 +120,8 @@ async def admit_all(
 
 
 def with_environments(terms: Terms, bots: Sequence[Admitted]) -> Terms:
-    found = {each.bot.digest: each.environment for each in bots}
-    if bots and (of_game := bots[0].game_environment):
-        found[terms.game_digest] = of_game
-    return terms.with_environments(found)
+    terms = terms.with_game(bots[0].game if bots else None)
+    return terms.with_environments({each.bot.digest: each.environment for each in bots})
 
 
 def named_apart(bots: Sequence[Admitted], taken: Sequence[str] = ()) -> list[Admitted]:

@@ -103,15 +103,15 @@ class _Run:
 
     async def resume(self, given: Mapping[str, Any]) -> Progress:
         settings, store = self._settings, self._store
-        choose_hosting(settings.sandbox, settings.runtimes)
         choice = GameChoice(trusted=settings.trust_game)
         if (tournament := hold_unfinished(store, choice, self._held)) is None:
             return self._nothing_to_resume(given)
         plan = tournament.plan
         if not settings.cluster:
             require_system_for(settings.sandbox or plan.sandbox)
-        is_unconfined = (settings.sandbox or plan.sandbox) == "none"
-        check_resumable(store, plan, given, choice._replace(is_unconfined=is_unconfined))
+        level = settings.sandbox or plan.sandbox
+        choose_hosting(plan.terms.game_ref, level, plan.runtimes | settings.runtimes)
+        check_resumable(store, plan, given, choice._replace(is_unconfined=level == "none"))
         paths = [Path(as_utf8(bot.path)) for bot in plan.bots if bot.path]
         paths += {path.parent for path in paths if plan.students and not path.exists()}
         hosts = await self._hosts(plan, paths, tournament)

@@ -211,8 +211,9 @@ class _WatchedState(State[Any]):
         sample = self.chance.sample(legal, min(len(legal), _MOVES_TO_TRY))
         earlier = self.chance.choice(self.played) if self.played else []
         before, attributes = self.observe(self.state), repr(vars(self.state))
+        check = getattr(self.state, "ask_about" if self.is_program else "check")
         for move in self._decode(sample):
-            if violation := self.state.check(seat, move):
+            if violation := check(seat, move):
                 raise _BrokenPromise(
                     f"legal_moves gives {move!r}, but check refuses it: {violation.message}."
                 )

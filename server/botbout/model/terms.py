@@ -6,7 +6,13 @@ from typing import Annotated, Any, Self
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from botbout.model.environments import Environment, EnvironmentName, Installation
+from botbout.model.environments import (
+    Admission,
+    EntryPoint,
+    Environment,
+    EnvironmentName,
+    Installation,
+)
 from botbout.model.ordering import Order
 from botbout.model.records import (
     DEFAULT_BOT_MB,
@@ -51,6 +57,7 @@ class Terms(Struct, frozen=True):
     lower_wins: bool = False
     usual_repeats: int = 1  # as many as the game needs to tell bots apart
     openings_file: str = ""  # where they were read, for `--update` to read them again
+    game_entry_point: EntryPoint | None = None  # of a game that is a program
 
     @property
     def game_ref(self) -> GameRef:
@@ -108,6 +115,13 @@ class Terms(Struct, frozen=True):
     def game_environment(self) -> EnvironmentName:
         """For a game that is a program."""
         return self.environments.get(self.game_digest) if self.game_digest else None
+
+    def with_game(self, admission: Admission | None) -> Self:
+        """Terms under which every match meets the game's program as it was admitted."""
+        if admission is None:
+            return self
+        terms = self.with_environments({self.game_digest: admission.environment})
+        return replace(terms, game_entry_point=admission.entry_point)
 
     def with_environments(self, found: Mapping[str, Environment]) -> Self:
         """Terms under which every match meets these environments, given by digest."""

@@ -19,6 +19,7 @@ FIRST_ANSWER_SECONDS, ANSWER_SECONDS = 10, 5
 MOST_ANSWER_BYTES = 4 * MIB
 
 _SHORT_ANSWER_BYTES = 448  # small enough for Python's own allocator
+_OPENING_BRACE = ord("{")
 _YIELDING_NS = 80_000
 _TICK_MS = 20
 _MEASURE_NS = 100 * MS
@@ -59,11 +60,11 @@ class GameProcess:
             until = asked_at + _YIELDING_NS
             while (chunk := self._read(_SHORT_ANSWER_BYTES)) is None and monotonic_ns() < until:
                 os.sched_yield()
-            if chunk and chunk.find(10) == len(chunk) - 1 > 1:
-                return chunk[:-1]
-            if chunk is None and (took := monotonic_ns() - asked_at) > QUICK_NS:
+            if (took := monotonic_ns() - asked_at) > QUICK_NS:
                 # On a busy host, giving way hands a whole time slice to some other program.
                 self._yield_from = asked_at + 5 * took
+            if chunk and chunk[0] == _OPENING_BRACE and chunk.find(10) == len(chunk) - 1:
+                return chunk[:-1]
         return self._follow(question[written:], chunk or b"", asked_at, on_late)
 
     def stderr(self) -> str:
@@ -77,18 +78,17 @@ class GameProcess:
         self, unsent: bytes, begun: bytes, asked_at: int, on_late: Callable[[], None]
     ) -> bytes:
         heard, stopwatch = bytearray(begun.lstrip()), Stopwatch(self._seconds)
-        is_whole = b"\n" in heard
+        is_whole, written, logged = b"\n" in heard, len(begun), 0
         if asked_at > self._measure_at:
             self._measure(stopwatch)
         review_at = asked_at + QUICK_NS
         while unsent or not is_whole:
             unsent = self._send(unsent)
             if chunk := self._read(CHUNK_BYTES):
-                chunk = chunk if heard else chunk.lstrip()
-                heard += chunk
-                is_whole = is_whole or b"\n" in chunk
-                if len(heard) > MOST_ANSWER_BYTES:
+                if (written := written + len(chunk)) > MOST_ANSWER_BYTES:
                     raise ProgramFailure(f"wrote more than {MOST_ANSWER_BYTES // MIB} MiB at once")
+                heard += (chunk := chunk if heard else chunk.lstrip())
+                is_whole = is_whole or b"\n" in chunk
             elif chunk is None:
                 self._wait(review_at, is_sending=bool(unsent))
             else:
@@ -97,6 +97,9 @@ class GameProcess:
                 on_late()
                 if self._measure(stopwatch):
                     raise self._too_slow(stopwatch, has_begun=bool(heard))
+                total = self.box.drained_log().total
+                if total - (logged := logged or total) > MOST_ANSWER_BYTES:
+                    raise ProgramFailure(f"flooded stderr with over {MOST_ANSWER_BYTES // MIB} MiB")
                 review_at = monotonic_ns() + _TICK_MS * MS
         line, _, rest = bytes(heard).partition(b"\n")
         if rest.strip() and line.startswith(b"{"):  # any other line is shown as the answer

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 
 from botbout.errors import BotboutError, InputError
 from botbout.games.api import AnyGame
+from botbout.games.programs.game import ProgramGame
 from botbout.games.registry import title_of
+from botbout.games.replays import start_trial
 from botbout.model.terms import Terms
 from botbout.pairing import PairedRound
 from botbout.report.environment import STATIC, make_environment
@@ -18,6 +20,7 @@ from botbout.report.following import announce
 from botbout.report.replay_files import MATCHES_IN_A_FILE
 from botbout.report.survey import MOST_REPLAYS, Survey, bot_page
 from botbout.store import Store
+from botbout.support.notices import notify
 from botbout.support.out_folder import Folder
 from botbout.tournament.export import standings_csv
 from botbout.tournament.results import Results
@@ -155,6 +158,12 @@ def find_game(store: Store, terms: Terms, choice: GameChoice) -> AnyGame | None:
     except BotboutError as error:
         if choice.moved_to or isinstance(error, UntrustedGame):
             raise
+        return None
+    try:
+        if isinstance(game, ProgramGame):
+            start_trial(game, terms.rules)
+    except BotboutError as error:
+        notify(f"Warning: the pages will show no rounds. {error}")
         return None
     return game
 

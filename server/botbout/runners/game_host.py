@@ -28,7 +28,7 @@ _locks: dict[_Key, threading.Lock] = defaultdict(threading.Lock)
 
 
 def open_dialogue(game: GameRef, hosting: Hosting) -> Dialogue:
-    if hosting.sandbox == "none" and not trust.was_run(game):  # that was chosen for another game
+    if hosting.sandbox == "none" and not trust.was_run(game):
         hosting = hosting._replace(sandbox=None)
     with _locks[key := (game.digest, hosting)]:
         if key not in _built:
@@ -46,7 +46,8 @@ async def _build(game: GameRef, hosting: Hosting) -> tuple[Sandbox, Program]:
         sandbox = await _sandbox_for(game, hosting.sandbox, stack)
         builder, name = Builder(sandbox, dict(hosting.runtimes)), load_game(game).name
         try:
-            program = await builder.build(program_bundle(game).data, name, GAME_MEMORY_MB)
+            data = program_bundle(game).data
+            program = await builder.build(data, name, GAME_MEMORY_MB, hosting.entry_point)
         except BotError as error:
             raise cant_run(name, error) from None
         stack.callback(end_game_processes, sandbox.workspace)

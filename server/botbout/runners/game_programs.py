@@ -16,7 +16,7 @@ from botbout.games.loading.packing import MANIFEST
 from botbout.games.programs.hosting import GAME_MEMORY_MB
 from botbout.games.programs.manifest import read_game_manifest
 from botbout.games.programs.state import ProgramError
-from botbout.model.environments import Environment
+from botbout.model.environments import Admission
 from botbout.model.records import GameRef
 from botbout.model.terms import Terms
 from botbout.runners import Admitter
@@ -37,18 +37,19 @@ def program_bundle(game: GameRef) -> Bundle:
     return Bundle(manifest.name, data, hashlib.sha256(data).hexdigest())
 
 
-async def admit_game(admitter: Admitter, terms: Terms) -> Environment | None:
-    """What its program uses of the machine, if it is one. Raises InputError if it can't run."""
+async def admit_game(admitter: Admitter, terms: Terms) -> Admission | None:
+    """None unless it is a program. Raises InputError if it can't run."""
     if not is_program(terms.game_ref):
         return None
     own_terms = replace(terms, limits=replace(terms.limits, memory_mb=GAME_MEMORY_MB))
+    bundle = replace(program_bundle(terms.game_ref), entry_point=terms.game_entry_point)
     try:
-        admission = await admitter.admit(program_bundle(terms.game_ref), own_terms)
+        admission = await admitter.admit(bundle, own_terms)
     except BotError as error:
         raise InputError(f"The game {terms.game_name} can't run. {about_a_game(error)}") from None
     for warning in admission.warnings:
         notify(one_line(f"Warning about the game {terms.game_name}: {about_a_game(warning)}"))
-    return admission.environment
+    return admission
 
 
 def cant_run(name: str, error: BotError) -> ProgramError:

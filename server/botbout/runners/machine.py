@@ -16,7 +16,6 @@ from botbout.bots.building.engine_probe import engine_options
 from botbout.errors import HostError
 from botbout.games.loading.copies import add_stored_copy, has_copy, is_program
 from botbout.games.loading.packing import MANIFEST, unzipped
-from botbout.games.programs.hosting import choose_hosting
 from botbout.games.registry import load_game
 from botbout.model.environments import Admission, EntryPoint, EnvironmentName, differing_parts
 from botbout.model.records import BotRef, GameRef, Level, MatchResult, MatchSpec, Program
@@ -48,7 +47,7 @@ class Machine:
         self.admits_at_once = usable_cores()
         self._fetch = fetch
         self._programs: dict[tuple[str, str, int, EntryPoint | None], Program] = {}
-        self._game_programs: dict[str, Program] = {}  # by the game's digest
+        self._game_programs: dict[tuple[str, EntryPoint | None], Program] = {}
 
     async def build(self, bundle: Bundle, game_name: str, memory_mb: int) -> Admission:
         """Raises BotError if the bot is to be rejected."""
@@ -169,7 +168,6 @@ async def open_machine(
     fetch: Fetch | None = None,
     trace: bool = False,
 ) -> AsyncIterator[Machine]:
-    choose_hosting(level, runtimes)
     async with open_sandbox(level, [*private, *game_host.workspaces()]) as sandbox:
         builder = Builder(sandbox, runtimes)
         if sandbox.level == "none":

@@ -10,6 +10,7 @@ from botbout.games.api import AnyGame
 from botbout.games.blame import blaming
 from botbout.games.display.drawing import picture_of
 from botbout.games.pictures import AnyPicture
+from botbout.games.programs.state import ProgramError
 from botbout.games.replays import Replayer, Step, as_json_data, score_differences
 from botbout.model.records import MatchRecord, Replay, Score
 from botbout.store import Store, StoredTournament
@@ -94,10 +95,15 @@ def _verify(store: Store, tournament: int, game: AnyGame, number: int) -> str | 
 
 
 def difference(game: AnyGame, match: MatchRecord, replay: Replay) -> str | None:
-    """How the stored result differs from what its moves give, if it does."""
+    """How the stored result differs from what its moves give, if it does.
+
+    A program that fails here, or can't be run, says nothing about the match. That raises HostError.
+    """
     try:
         outcome = Replayer(game, replay).outcome()
-    except HostError as error:
+    except ProgramError:
+        raise
+    except GameError as error:
         return str(error)
     offenders = {seat for forfeit in replay.forfeits for seat in forfeit.seats}
     pairs: dict[str, tuple[object, object]] = {

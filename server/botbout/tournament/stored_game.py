@@ -8,6 +8,7 @@ from botbout.games.api import AnyGame
 from botbout.games.loading.copies import has_copy, is_program
 from botbout.games.loading.packing import MANIFEST, unzipped
 from botbout.games.loading.trust import remember, was_run
+from botbout.games.programs.hosting import host_as_admitted
 from botbout.games.registry import find_game, load_game
 from botbout.model.records import GameRef
 from botbout.model.terms import Terms
@@ -39,6 +40,7 @@ def stored_game(store: Store, terms: Terms, choice: GameChoice = NOTHING_SAID) -
         notify("The files that --game gives did not play this tournament. Its stored copy is used.")
     check_trusted(store, terms, choice)
     store.unpack_game(game)
+    host_as_admitted(game, terms.game_entry_point)
     return load_game(game)
 
 

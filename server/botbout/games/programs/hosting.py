@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
 
 from botbout.games.loading import trust
+from botbout.model.environments import EntryPoint
 from botbout.model.records import GameRef, Level
 
 GAME_MEMORY_MB = 1024
@@ -27,16 +28,18 @@ class Dialogue(Protocol):
 
 
 class Hosting(NamedTuple):
-    """What the user chose for running programs, which also holds for a game's."""
+    """How a program is run where no match is being played. A match uses its machine's way."""
 
     sandbox: Level | None = None
     runtimes: tuple[tuple[str, str], ...] = ()
+    entry_point: EntryPoint | None = None
 
 
 Host = Callable[[GameRef, Hosting], Dialogue]
 
 _host: Host
-_hosting = Hosting()
+_usual = Hosting()
+_chosen: dict[str, Hosting] = {}  # by digest
 
 
 def set_host(host: Host) -> None:
@@ -44,18 +47,30 @@ def set_host(host: Host) -> None:
     _host = host
 
 
-def choose_hosting(sandbox: Level | None, runtimes: Mapping[str, str], *named: GameRef) -> None:
-    """For the rest of this process, wherever a game is asked outside a real match.
+def choose_hosting(
+    game: GameRef | None, sandbox: Level | None, runtimes: Mapping[str, str]
+) -> None:
+    """For the rest of this process. With no game, it is for every other one."""
+    global _usual
+    hosting = Hosting(sandbox, tuple(sorted(runtimes.items())))
+    if game is None:
+        _usual = hosting
+    else:
+        _chosen[game.digest] = hosting
 
-    To have `named` a game beside `--sandbox none` is to let it run without one.
-    """
-    global _hosting
-    for game in named:
-        if sandbox == "none" and game.digest:
+
+def host_named_game(game: GameRef, sandbox: Level | None, runtimes: Mapping[str, str]) -> None:
+    """To name a game beside `--sandbox none` is to let it run without one."""
+    if game.digest:
+        choose_hosting(game, sandbox, runtimes)
+        if sandbox == "none":
             trust.remember(game)
-    _hosting = Hosting(sandbox, tuple(sorted(runtimes.items())))
+
+
+def host_as_admitted(game: GameRef, entry_point: EntryPoint | None) -> None:
+    _chosen[game.digest] = _chosen.get(game.digest, _usual)._replace(entry_point=entry_point)
 
 
 def open_dialogue(game: GameRef) -> Dialogue:
     """Builds the program if need be. Raises GameError if it can't be built."""
-    return _host(game, _hosting)
+    return _host(game, _chosen.get(game.digest, _usual))

@@ -152,6 +152,13 @@ class ProgramState(State[Any]):
         return self._position.legal[self.to_move.index(seat)]
 
     def check(self, seat: int, move: Any) -> Violation | None:
+        """A move that the position lists is not asked about, which saves most of a round's time."""
+        listed = self._position.legal is not None and self.legal_moves(seat)
+        if listed and move in listed and _is_same_json(move, listed[listed.index(move)]):
+            return None
+        return self.ask_about(seat, move)
+
+    def ask_about(self, seat: int, move: Any) -> Violation | None:
         question = b'{"type":"check","seat":%d,"move":%b}\n' % (seat, _encode(move))
         return self._script.ask(question, _violation_in, changes=False)
 
@@ -207,6 +214,11 @@ class ProgramState(State[Any]):
         if len(legal) != len(to_move) if legal is not None else manifest.shows_legal_moves:
             raise ProgramFailure('must give "legal" with one list for each seat of to_move')
         return position
+
+
+def _is_same_json(move: Any, equal: Any) -> bool:
+    """To Python, 1 is also 1.0 and true."""
+    return type(move) is str or _encode(move) == _encode(equal)
 
 
 def _violation_in(answer: bytes) -> Violation | None:

@@ -1,0 +1,128 @@
+"""A game's program in a real sandbox: its failures, its limits and its time."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import botbout
+from botbout.errors import GameError, InputError
+from botbout.referee import game_pool, game_process
+from tests.helpers import botbout as command
+from tests.helpers import descendants, play, shell_bot, write
+from tests.program_games.heaps import ENGINE, heaps, shell_game
+
+
+@pytest.fixture
+def bot(tmp_path):
+    return shell_bot(tmp_path / "two.sh", 2)
+
+
+FAILURES = {
+    "crash": ("echo dying >&2; exit 3", "ended with status 3.*\n.*\n.*stderr:\n.*dying"),
+    "hang": ("sleep 99", "no answer within 0.2 s. Flush"),
+    "noise": ("yes >&2", "flooded stderr"),
+    "flood": ("cat /dev/zero", "more than 4 MiB"),
+    "blanks": ("yes ''", "more than 4 MiB"),
+    "twice": (r"printf '{}\n{}\n'; sleep 99", "more than one line"),
+    "print": ("echo Dealing", "not JSON.*\n.*\n  It answered: Dealing"),
+}
+
+
+@pytest.fixture(scope="module")
+def failing(tmp_path_factory):
+    cases = "".join(f"*{name}*) {code} ;;\n" for name, (code, _) in FAILURES.items())
+    folder = shell_game(tmp_path_factory.mktemp("game"), check=f"case $line in\n{cases}esac")
+    return botbout.load_game(folder)
+
+
+@pytest.mark.parametrize("how", FAILURES)
+def test_a_failure_is_the_games_and_the_next_match_has_a_sound_process(failing, monkeypatch, how):
+    monkeypatch.setattr(game_process, "ANSWER_SECONDS", 0.2 if how == "hang" else 5)
+    state = failing.start(failing.rules_type(), 1)
+    with pytest.raises(GameError, match=FAILURES[how][1]) as failure:
+        state.check(0, how)
+    assert f'It was sent: {{"type":"check","seat":0,"move":"{how}"}}' in str(failure.value)
+    assert failing.start(failing.rules_type(), 1).check(0, 2) is None
+
+
+def test_a_crash_in_a_match_is_no_forfeit(tmp_path, bot):
+    game = shell_game(tmp_path / "game", apply="echo dying >&2; exit 3")
+    with pytest.raises(GameError, match=r'(?s)"moves":\[2,2\].*dying'):
+        botbout.play_match([bot, bot], game=game)
+
+
+def test_a_program_that_can_not_start_is_refused_before_any_match(tmp_path, bot):
+    (shell_game(tmp_path / "game") / "engine.sh").unlink()
+    with pytest.raises(InputError, match=r"once can't run. game.toml has main = 'engine.sh'"):
+        botbout.play_match([bot, bot], game=tmp_path / "game")
+
+
+def test_it_sees_its_private_files_and_neither_it_nor_a_bot_sees_the_others(tmp_path):
+    secret = write(tmp_path / "game/private/map.txt", "the map")
+    look = "cat {} /box/bot/private/* /tmp/botbout-*/*/*/private/* >&2"
+    spy = write(tmp_path / "spy.sh", f"{look.format(secret)}\nread -r _; echo '{{}}'; exit")
+    start = f'[ "$(cat private/map.txt)" = "the map" ] && ! cat {spy} || exit'
+    result = play(spy, spy, game=str(shell_game(tmp_path / "game", start=start)))
+    assert "No such file" in result.seats[0].log and "the map" not in result.seats[0].log
+
+
+def test_one_process_serves_many_matches_and_outlives_the_thread_that_asked_first(tmp_path):
+    counting = ENGINE.replace("{ stones }", "{ starts: ++starts }") + "var starts = 0;"
+    game = botbout.load_game(heaps(tmp_path, engine=counting))
+
+    def starts():
+        return game.start(game.rules_type(), 1).view(0)["starts"]
+
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(starts).result() == 1
+    assert [starts(), starts()] == [2, 3]
+
+
+def test_a_program_that_ends_with_its_match_is_started_again(tmp_path):
+    folder = shell_game(tmp_path, start='[ "$used" ] && exit; used=yes')
+    game = botbout.load_game(folder)
+    assert [game.start(game.rules_type(), 1).to_move for _ in range(2)] == [(0, 1)] * 2
+
+
+def test_many_matches_at_once_share_a_few_processes(tmp_path, monkeypatch):
+    monkeypatch.setattr(game_pool, "MOST_PROCESSES", 2)
+    game_pool.end_game_processes()
+    game = botbout.load_game(heaps(tmp_path))
+    states = [game.start(game.rules_type(stones), 1) for stones in (10, 20)]
+    running = len(descendants(os.getpid()))
+    states += [game.start(game.rules_type(stones), 1) for stones in (30, 40)]
+    for move in (1, 2):
+        for state in states:
+            state.apply([move])
+    assert [state.view(0)["stones"] for state in states] == [7, 17, 27, 37]
+    assert len(descendants(os.getpid())) == running
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_a_fork_leaves_its_parents_processes_alone(tmp_path):
+    game = botbout.load_game(heaps(tmp_path))
+    state = game.start(game.rules_type(), 1)
+    if (child := os.fork()) == 0:
+        try:
+            state.apply([3])
+            game_pool.end_game_processes()
+        finally:
+            os._exit(state.view(1)["stones"] if state.to_move == (1,) else 0)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
+    state.apply([1])
+    assert state.view(1) == {"stones": 9}
+
+
+def test_check_game_finds_a_start_that_does_not_begin_afresh(tmp_path):
+    stale = ENGINE.replace("0, [0, 0]]", "0, scores ?? [0, 0]]")
+    checked = command("check-game", heaps(tmp_path, engine=stale), status=1)
+    assert "Let start begin afresh" in checked.stderr
+
+
+@pytest.mark.slow
+def test_a_program_that_takes_too_much_memory_is_ended(tmp_path):
+    hog = "for (var kept = []; kept.length < 13; ) kept.push(Buffer.alloc(1e8, 1));"
+    game = botbout.load_game(heaps(tmp_path, engine=f"{hog}\nfor (;;);"))
+    with pytest.raises(GameError, match="more than 1024 MiB of memory"):
+        game.start(game.rules_type(), 1)
