@@ -25,6 +25,9 @@ MOVE_TYPES: dict[str, Any] = {
 }
 _MOST_SEATS, _MOST_ROUNDS, _MOST_RULES = 100, 10**9, 1000
 
+# It becomes part of a file's name, a flag and a terminal's line.
+_NAME = r"\A\w[^/\\:=\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]{0,59}\Z"
+
 _Text = Annotated[str, Meta(pattern=r"\S", max_length=4096)]
 _Command = _Text | Annotated[list[str], Meta(min_length=1)]
 
@@ -32,7 +35,7 @@ _Command = _Text | Annotated[list[str], Meta(min_length=1)]
 class GameManifest(Struct, frozen=True, kw_only=True):
     """The keys of game.toml. Most mean what the same attribute of `Game` does."""
 
-    name: Annotated[str, Meta(pattern=r"\A\w[\w .-]{0,59}\Z")]
+    name: Annotated[str, Meta(pattern=_NAME)]
     seats: Annotated[int, Meta(ge=1, le=_MOST_SEATS)]
     max_rounds: Annotated[int, Meta(ge=1, le=_MOST_ROUNDS)]
     main: _Text | None = None
@@ -55,7 +58,7 @@ class GameManifest(Struct, frozen=True, kw_only=True):
 
 
 _EXAMPLES = {
-    "name": '"heaps", with up to 60 letters, digits, spaces, "-" and "_"',
+    "name": '"heaps", with up to 60 characters, a letter first, and none of / \\ : =',
     "seats": f"2, from 1 to {_MOST_SEATS}",
     "max_rounds": f"99, from 1 to {_MOST_ROUNDS:,}",
     "main": '"engine.js"',

@@ -112,7 +112,7 @@ class Script:
         if stderr := self._dialogue and self._dialogue.abandon().strip():
             lines += ["  Its stderr:", indent(printable(stderr), "    | ", lambda _: True)]
         self.rest()
-        return ProgramError(f"The game {self.manifest.name} failed.", "\n".join(lines))
+        return ProgramError(f"The game {self.manifest.name} failed.", "\n".join([*lines, ""]))
 
 
 class ProgramState(State[Any]):
