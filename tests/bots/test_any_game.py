@@ -66,9 +66,11 @@ def match(bench, reference, programs, seed="1"):
 
 @pytest.mark.parametrize(
     ("language", "shows"),
-    [(language, True) for language in RUNTIME_OF]
-    + [(language, False) for language in RUNTIME_OF if language not in COMPILED]
-    + [slow(language, False) for language in COMPILED],
+    [
+        slow(language, shows) if language in COMPILED and language != "c" else (language, shows)
+        for language in RUNTIME_OF
+        for shows in (True, False)
+    ],
 )
 def test_a_starter_plays_any_game(bench, need_runtime, tmp_path, language, shows):
     need_runtime(RUNTIME_OF[language])

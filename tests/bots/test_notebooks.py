@@ -3,7 +3,6 @@
 import csv
 import tracemalloc
 
-import nbformat
 import pytest
 
 from botbout.bots import BotError, describe, pack_upload
@@ -162,6 +161,8 @@ def test_a_cell_that_cannot_be_parsed_leaves_the_dialect_as_it_is(cells, game, d
 def test_a_bot_is_stored_without_its_saved_output():
     stored = bundle({"a.ipynb": notebook(BOT, outputs=printed(100))})
     assert stored == bundle({"a.ipynb": notebook(BOT)})
+    import nbformat  # each of pytest's workers would spend half a second on it
+
     nbformat.validate(kept := nbformat.reads(read_archive(stored)["a.ipynb"], 4))
     assert [cell.source for cell in kept.cells] == ["# My bot", BOT]
 

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import product
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from fastapi.routing import iter_route_contexts
@@ -326,7 +327,7 @@ def roles_for(route):
 def test_these_tables_name_every_route():
     routes = {
         f"{method} {route.path}"
-        for route in iter_route_contexts(make_app(site=None).routes)
+        for route in iter_route_contexts(make_app(site=Mock()).routes)
         for method in set(route.methods or ["MOUNT"]) - {"HEAD"}
     }
     assert routes == {
