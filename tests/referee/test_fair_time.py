@@ -120,11 +120,12 @@ def test_a_busy_host_neither_hides_sleep_nor_blames_a_bot_that_forks(
 
     loaded = []
     monkeypatch.setattr(Machine, "play", on_a_busy_host)
-    sleeper = python_bot(tmp_path / "sleeper.py", "time.sleep(0.25 if round == 20 else 0.02)")
+    sleeper = python_bot(tmp_path / "sleeper.py", "time.sleep(0.25 if round == 10 else 0.02)")
     script = """while read l; do seq 200000 | tail -n 1 >/dev/null; echo '{"move":"R"}'; done"""
-    seats = play(sleeper, write(tmp_path / "fork.sh", script), move_ms=100, sandbox=sandbox).seats
+    forker = write(tmp_path / "fork.sh", script)
+    seats = play(sleeper, forker, move_ms=100, rules={"max_rounds": 11}, sandbox=sandbox).seats
     assert len(loaded) == 1
-    assert (seats[0].fault.kind, seats[0].fault.round, seats[1].fault) == ("timeout", 20, None)
+    assert (seats[0].fault.kind, seats[0].fault.round, seats[1].fault) == ("timeout", 10, None)
 
 
 @LEVELS
@@ -220,11 +221,11 @@ def test_a_brief_stop_of_the_referee_is_not_charged_to_a_background_thread(tmp_p
         "import threading\ndef ponder():\n while True:\n  sum(range(9000)); time.sleep(0.0005)\n"
     )
     bot = python_bot(tmp_path / "bot.py", setup=setup + "threading.Thread(target=ponder).start()")
-    flags = "--game=rps", "--move-ms=50", "--rule=rounds=1000000", "--match-ms=2500", "--json"
+    flags = "--game=rps", "--move-ms=50", "--rule=rounds=1000000", "--match-ms=1000", "--json"
     with closing(Command(tmp_path / "referee", ("match", bot, rock, *flags))) as referee:
         wait_until(lambda: len(descendants(referee.pid)) >= 4)
         for _ in range(5):
-            time.sleep(0.25)
+            time.sleep(0.1)
             referee.send(signal.SIGSTOP)
             time.sleep(0.6)
             referee.send(signal.SIGCONT)
