@@ -334,7 +334,9 @@ def test_a_league_whose_names_begin_alike_keeps_the_names_in_its_bot_tomls(tmp_p
 @pytest.mark.parametrize("folder", ["hw-1-submissions", "hw-1_submissions_2026_03_01_T_17_02_11"])
 def test_the_folder_that_gh_names_says_where_the_logins_begin(tmp_path, folder):
     path = save(tmp_path / folder, {f"hw-1-{login}/bot.py": bot("x") for login in ("s-a", "s-b")})
-    assert [each.id for each in students(path, is_plain=False)] == ["s-a", "s-b"]
+    found = students(path, is_plain=False)
+    assert [each.id for each in found] == ["s-a", "s-b"]
+    assert found[0].download.system == ("Classroom 50" if "_T_" in folder else "GitHub Classroom")
 
 
 @pytest.mark.parametrize("naming", ["Moodle", "Moodle flat"])

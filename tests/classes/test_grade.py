@@ -65,7 +65,8 @@ def test_feedback_names_the_line_of_a_wrong_move(graded):
 def test_everyone_has_a_row_with_their_score_or_the_cause(graded):
     out, done = graded
     assert "Moodle: 11 students" in done.stderr and re.search(r"ok +0\.\d\d +±0\.\d\d", done.stdout)
-    header = "student_id,student,late,status,score,rock,random_rps,problem,similar_to\r\n"
+    header = "student_id,student,late,status,score,rock,random_rps,problem,similar_to,"
+    header += "margin,group,mark,adjustment\r\n"
     assert (out / "grades.csv").read_bytes().startswith(header.encode("utf-8-sig"))
     rows = rows_of(out)
     assert {key: (row["student"], row["status"]) for key, row in rows.items() if int(key) < 7} == {

@@ -10,6 +10,7 @@ from botbout.admission.openings import say_if_some_are_left
 from botbout.admission.settings import Settings, agree_terms
 from botbout.bots import BotError, Bundle
 from botbout.commands.admitting import admit, admit_all, named_apart, with_environments
+from botbout.commands.class_list import read_class, with_earlier
 from botbout.commands.locating import Located, locate, locate_all, students_in
 from botbout.commands.machines import check_hosts, open_hosts, play_on
 from botbout.commands.planning import lasting_runtimes, with_field
@@ -18,12 +19,12 @@ from botbout.commands.run import advise_openings
 from botbout.errors import InputError
 from botbout.games.registry import load_game
 from botbout.games.samples import usual_baselines
-from botbout.grading.files import COLUMNS, write_grading
+from botbout.grading.files import COLUMNS, HandBack, write_grading
 from botbout.grading.likeness import read_own_code, warn_if_most_are_alike
 from botbout.grading.marking import Marking
-from botbout.grading.moved import latest_scores, moved_marks
+from botbout.grading.moved import last_grading, shares_in
 from botbout.grading.pot import usual_pot
-from botbout.model.grades import Gradebook
+from botbout.model.grades import Gradebook, MarkOptions
 from botbout.model.plan import SCHEDULE_VERSION, Plan
 from botbout.model.problems import Problem
 from botbout.model.terms import Terms
@@ -39,6 +40,7 @@ async def grade_class(
     download: str,
     against: Sequence[str],
     settings: Settings,
+    options: MarkOptions,
     on_progress: OnProgress,
     *,
     again: bool = False,
@@ -72,6 +74,11 @@ async def grade_class(
         def keep(bundle: Bundle) -> None:
             store.add_bundle(bundle.digest, bundle.data)
 
+        last = last_grading(store, terms.game_name, {each.id for each in first.download.students})
+        options = with_earlier(options, last.plan.class_list if last else None, again=again)
+        class_list, export, plays = read_class(first.download, options)
+        students = [e for e in students if e.student and plays[e.student.id] == e.student.id]
+        plan = replace(plan, class_list=class_list)
         async with AsyncExitStack() as stack:
             places = list({each.place for each in (*students, *baselines)})
             earlier = latest_tournament(store, [Grading.name])
@@ -79,7 +86,6 @@ async def grade_class(
             opponents = await admit_all(hosts.admitter, baselines, terms, keep)
             admitted, refused = await admit(hosts.admitter, students, terms, keep)
             plan = with_field(plan, admitted, refused)
-            before = latest_scores(store, plan)
             code = read_own_code(plan, store.bundle, first.download.starters)
             warn_if_most_are_alike(code)
             taken = [*COLUMNS, *(each.bot for each in plan.students)]
@@ -94,13 +100,13 @@ async def grade_class(
             progress = await play_on(store, store.add_tournament(plan, held), hosts, on_progress)
             admissions: list[Sequence[str | Problem] | BotError]
             admissions = [*(each.warnings for each in admitted), *(each.error for each in refused)]
-            marking = Marking(store, progress.tournament, first.download.system, admissions, code)
+            marking = Marking(store, progress.tournament, admissions, code)
             await marking.play_for_feedback(hosts.runner)
         if repetitive := how_repetitive(progress.tally):
             notify(f"{repetitive} That widens the ±, since a few games say little about a bot.")
             advise_openings(terms, progress.tally)
-        book, written = write_grading(marking, out)
-        return replace(book, moved=moved_marks(book, before) if before else None), written
+        before = shares_in(store, last) if last else {}
+        return write_grading(marking, HandBack(first.download, plays, export), before, out)
 
 
 def _students(download: str, terms: Terms) -> list[Located]:

@@ -59,7 +59,8 @@ class Feedback(NamedTuple):
 class FeedbackPages:
     """Renders the pages of one grading."""
 
-    def __init__(self, terms: Terms) -> None:
+    def __init__(self, terms: Terms, points: float | None) -> None:
+        self._points = points
         self._terms, self._game = terms, load_game(terms.game_ref)
         self._template = make_environment().get_template("report/feedback.html")
 
@@ -67,6 +68,7 @@ class FeedbackPages:
         grade, steps, forfeit, shown, record = feedback
         return self._template.render(
             grade=replace(grade, similar_to=[]),
+            points=self._points,
             steps=steps,
             record=record,
             seats=self._terms.seats,
@@ -77,7 +79,7 @@ class FeedbackPages:
             shown=shown,
             match=shown and self._match_data(shown),
             game_title=title_of(self._terms.game_name, self._game),
-            asset=_as_data_url,
+            asset=as_data_url,
             home="#",
         )
 
@@ -110,8 +112,8 @@ class FeedbackPages:
 
 
 @cache
-def _as_data_url(name: str) -> str:
+def as_data_url(name: str) -> str:
     data = (STATIC / name).read_bytes()
     if name.endswith(".css"):
-        data = data.replace(b"url(icon.svg)", f"url({_as_data_url('icon.svg')})".encode())
+        data = data.replace(b"url(icon.svg)", f"url({as_data_url('icon.svg')})".encode())
     return f"data:{_TYPES[name.rpartition('.')[2]]};charset=utf-8;base64,{b64encode(data).decode()}"

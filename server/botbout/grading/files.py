@@ -1,49 +1,127 @@
-"""What a grading leaves in `--out`: grades.csv, the feedback pages, and Moodle's zip of them."""
+"""What a grading leaves in `--out`: the sheets, the teacher's page, and the students' feedback."""
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
-from botbout.grading.downloads.systems import MOODLE
-from botbout.grading.feedback import FeedbackPages
+from msgspec.structs import replace
+
+from botbout.grading.class_marks import rows_for_people, with_gradebook
+from botbout.grading.downloads import Download
+from botbout.grading.downloads.systems import CANVAS, MOODLE
+from botbout.grading.feedback import Feedback, FeedbackPages
+from botbout.grading.gradebook import Export
 from botbout.grading.marking import Marking
+from botbout.grading.moved import moved_marks
+from botbout.grading.teacher_page import teacher_page
 from botbout.model.grades import Grade, Gradebook
-from botbout.support.files import as_utf8, distinct_file_names, plain_file_name
+from botbout.support.files import as_utf8, distinct_file_names
 from botbout.support.notices import notify
 from botbout.support.out_folder import Folder, taking_turns
 from botbout.tournament.export import write_csv
 
-_BEFORE, _AFTER = ("student_id", "student", "late", "status", "score"), ("problem", "similar_to")
+_BEFORE = ("student_id", "student", "late", "status", "score")
+_AFTER = ("problem", "similar_to", "margin", "group", "mark", "adjustment")
 COLUMNS = (*_BEFORE, *_AFTER)
-_GRADES, _FEEDBACK, _FOR_MOODLE = "grades.csv", "feedback", "feedback-for-moodle.zip"
+_GRADES, _GRADEBOOK, _TEACHER, _FEEDBACK = "grades.csv", "gradebook.csv", "teacher.html", "feedback"
+_ZIPS = {MOODLE: "feedback-for-moodle.zip", CANVAS: "feedback-for-canvas.zip"}
+# Canvas gives a returned file the name of the student's upload, such as bot.py.
+_RENAME = "<!-- This is your feedback. Rename it to feedback.html, and open it in a browser. -->\n"
 
 
-def write_grading(marking: Marking, out: Path) -> tuple[Gradebook, list[Path]]:
+class HandBack(NamedTuple):
+    """What the learning system gave, and so what it can take back."""
+
+    download: Download
+    plays: dict[str, str]  # for each id in the download, that of the work that played for it
+    export: Export | None
+
+
+def write_grading(
+    marking: Marking, back: HandBack, before: dict[str, float | None], out: Path
+) -> tuple[Gradebook, list[Path]]:
+    """`before` has each person's part of the full mark in the last grading."""
     plan = marking.tournament.plan
+    assert plan.class_list
+    grades = rows_for_people(plan.class_list, marking.grades())
     book = Gradebook(
         tournament=marking.tournament.id,
         game=plan.terms.game_name,
         seed=plan.terms.seed,
         baselines=marking.baselines,
-        grades=marking.grades(),
+        grades=grades,
         pot=plan.pot,
+        moved=moved_marks(grades, plan.class_list, before) if before else None,
+        points=plan.class_list.points,
+        alike=marking.alike,
     )
-    pages = FeedbackPages(plan.terms)
-    names = distinct_file_names({each.id: each.title for each in plan.students})
+    book, filled = with_gradebook(book, plan.class_list.people, back.export)
+    titles = {each.student_id: each.title for each in grades if each.work or each.adjustment}
+    pages = {student: f"{name}.html" for student, name in distinct_file_names(titles).items()}
     with taking_turns(out) as folder:
         _replace_grades(folder, book)
+        if filled:
+            with folder.writing_bytes(_GRADEBOOK) as sheet:
+                sheet.write(filled)
+        with folder.writing(_TEACHER) as file:
+            links = {student: f"{_FEEDBACK}/{name}" for student, name in pages.items()}
+            file.write(teacher_page(book, links, marking.source_of))
+        _write_feedback(folder, marking, book, pages, back)
+    names = (filled and _GRADEBOOK, _GRADES, _TEACHER, _FEEDBACK, _ZIPS.get(back.download.system))
+    return book, [out / name for name in names if name]
+
+
+def write_gradebook(filled: bytes, out: Path) -> Path:
+    """For marks that come from no grading. A different gradebook that is there is kept."""
+    out.mkdir(parents=True, exist_ok=True)
+    with taking_turns(out) as folder:
+        if (path := out / _GRADEBOOK).is_file() and path.read_bytes() != filled:
+            folder.keep(_GRADEBOOK)
+        with folder.writing_bytes(_GRADEBOOK) as sheet:
+            sheet.write(filled)
+    return path
+
+
+def _write_feedback(
+    out: Folder, marking: Marking, book: Gradebook, names: dict[str, str], back: HandBack
+) -> None:
+    pages, system = FeedbackPages(marking.tournament.plan.terms, book.points), back.download.system
+    authors, names_in_zip = defaultdict(list), defaultdict(list)
+    for grade in book.grades:
+        authors[grade.work].append(grade)
+    for each in (each for each in back.download.students if each.feedback_name):
+        names_in_zip[back.plays[each.id]].append(each.feedback_name)
+
+    def write(feedback: Feedback) -> str:
+        with (out / _FEEDBACK).writing(as_utf8(names[feedback.grade.student_id])) as file:
+            file.write(page := pages.render(feedback))
+        return page
+
+    for grade in (each for each in authors[""] if each.adjustment):
+        write(Feedback(grade, [], None, None, None))
+    with ExitStack() as stack:
+        if system in _ZIPS:
+            zipped = stack.enter_context(out.writing_bytes(_ZIPS[system]))
+            archive = stack.enter_context(zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED))
         for feedback in marking.feedback():
-            page = as_utf8(f"{names[feedback.grade.student_id]}.html")
-            with (folder / _FEEDBACK).writing(page) as file:
-                file.write(pages.render(feedback))
-        if marking.system != MOODLE:
-            return book, [out / _GRADES, out / _FEEDBACK]
-        with folder.writing_bytes(_FOR_MOODLE) as zipped, zipfile.ZipFile(zipped, "w") as archive:
-            for grade in (each for each in book.grades if each.student_id.isdecimal()):
-                path = out / _FEEDBACK / as_utf8(f"{names[grade.student_id]}.html")
-                archive.write(path, _moodles_name(grade), zipfile.ZIP_DEFLATED)
-    return book, [out / _GRADES, out / _FEEDBACK, out / _FOR_MOODLE]
+            team = authors[work := feedback.grade.student_id]
+            for grade in team:
+                page = write(feedback._replace(grade=grade))
+            if team[0].group and names_in_zip[work]:
+                page = pages.render(feedback._replace(grade=_for_all(team)))
+            for name in names_in_zip[work]:
+                archive.writestr(name, _RENAME * (system == CANVAS) + page)
+
+
+def _for_all(team: Sequence[Grade]) -> Grade:
+    """A page that the whole group gets has no member's own mark or adjustment."""
+    grade = replace(team[0], student=team[0].group)
+    is_alike = len({(each.mark, each.adjustment) for each in team}) == 1
+    return grade if is_alike else replace(grade, mark=None, adjustment=None)
 
 
 def _replace_grades(out: Folder, book: Gradebook) -> None:
@@ -58,7 +136,7 @@ def _replace_grades(out: Folder, book: Gradebook) -> None:
     rows = set(path.read_bytes().splitlines()) if path.is_file() else None
     if out.is_edited(_GRADES):
         notify(f"Warning: {path} was changed by hand. The new one does not have those changes.")
-    files = (_GRADES, _FOR_MOODLE, f"{_FEEDBACK}/*.html")
+    files = (_GRADES, _GRADEBOOK, _TEACHER, *_ZIPS.values(), f"{_FEEDBACK}/*.html")
     if rows and rows <= set(text.encode().splitlines()):
         out.remove_older(*files)
     else:
@@ -72,9 +150,5 @@ def _row(grade: Grade, book: Gradebook) -> Iterator[object]:
     yield from (each.score for each in grade.against)
     yield from [grade.score] * (len(book.baselines) - len(grade.against))
     yield from (grade.problem, "; ".join({each.student_id: None for each in grade.similar_to}))
-
-
-def _moodles_name(grade: Grade) -> str:
-    """Moodle splits it at each _, and takes the second part for the id."""
-    name = plain_file_name(grade.student).replace("_", " ")
-    return f"{name}_{grade.student_id}_assignsubmission_file_/botbout-feedback.html"
+    yield from (grade.margin if grade.against else None, grade.group, grade.mark)
+    yield str(grade.adjustment or "")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import permutations
+from itertools import islice
 from typing import NamedTuple
 
 import msgspec
@@ -16,15 +16,18 @@ from botbout.games.registry import load_game
 from botbout.games.replays import Replayer
 from botbout.grading.source_shapes import paths_in_play, shape_of
 from botbout.grading.starters import Starters
-from botbout.model.grades import Likeness
+from botbout.model.grades import Alike, Likeness
 from botbout.model.plan import Plan
 from botbout.model.records import Replay
 from botbout.model.terms import Terms
 from botbout.support.notices import notify
+from botbout.support.text import decode, shorten
 
 # One move for ever, or a short cycle, has fewer runs. Many would write those by themselves.
 _RUN, _FEWEST_RUNS = 6, 25
 _FEWEST_TO_WARN = 3
+_LONGEST_SHOWN = 20_000
+_MOST_SIMILAR = 10  # or the lists would grow with the square of a group
 
 
 class OwnCode(NamedTuple):
@@ -59,22 +62,39 @@ def warn_if_most_are_alike(code: OwnCode) -> None:
         )
 
 
-def likenesses(
+def alike_bots(
     shapes: Mapping[str, frozenset[bytes]],
     moves: Mapping[str, bytes],
     is_varied: Callable[[str], bool],
-) -> dict[str, list[Likeness]]:
-    """Whom each student is like, by id. To play as a starter does is no likeness."""
-    found = defaultdict(list)
-    for group in _groups({student: own for student, own in shapes.items() if own}):
-        for one, other in permutations(group, 2):
-            found[one].append(Likeness(other, "source"))
-    starters = {student for student, own in shapes.items() if not own}
-    for group in _groups(moves):
-        if starters.isdisjoint(group) and is_varied(group[0]):
-            for one, other in permutations(group, 2):
-                found[one].append(Likeness(other, "moves"))
+) -> list[Alike]:
+    """To play as a starter does is no likeness."""
+    own_shapes = {student: own for student, own in shapes.items() if own}
+    starters = shapes.keys() - own_shapes.keys()
+    return [
+        *(Alike("source", group) for group in _groups(own_shapes)),
+        *(
+            Alike("moves", group)
+            for group in _groups(moves)
+            if starters.isdisjoint(group) and is_varied(group[0])
+        ),
+    ]
+
+
+def likenesses(groups: Iterable[Alike]) -> dict[str, list[Likeness]]:
+    """The first few whom each student is like, by id."""
+    found: dict[str, list[Likeness]] = defaultdict(list)
+    for group in groups:
+        for one in group.works:
+            others = (Likeness(other, group.same) for other in group.works if other != one)
+            found[one] += islice(others, _MOST_SIMILAR)
     return found
+
+
+def source_to_show(data: bytes, game: str) -> str:
+    """The files of a stored bot that were compared, each under its name."""
+    sources = Sources(read_archive(data))
+    files = (f"── {e} ──\n{decode(sources.files[e])}" for e in paths_in_play(sources, game))
+    return shorten("\n".join(files), _LONGEST_SHOWN)
 
 
 def is_varied_play(terms: Terms, matches: Iterable[tuple[Replay, int]]) -> bool:

@@ -11,7 +11,7 @@ from botbout.bots import BotError, MissingRuntime, describe
 from botbout.bots.description import Description
 from botbout.grading.fault_lines import FaultLines
 from botbout.grading.feedback import Feedback, OwnMatch
-from botbout.grading.likeness import OwnCode, is_varied_play, likenesses
+from botbout.grading.likeness import OwnCode, alike_bots, is_varied_play, likenesses, source_to_show
 from botbout.grading.records import DECIMALS, Record, read_records
 from botbout.grading.uncounted import UncountedMatches
 from botbout.model.grades import Grade, Status
@@ -35,7 +35,6 @@ class Marking:
         self,
         store: Store,
         tournament: StoredTournament,
-        system: str,
         admissions: Sequence[Sequence[str | Problem] | BotError],
         code: OwnCode,
     ) -> None:
@@ -52,12 +51,15 @@ class Marking:
                 f"Warning: the baseline {one_line(plan.bots[baseline].bot.name)} forfeited "
                 f"{counted(count, 'match', 'matches')}, which counted for the students."
             )
-        self.system, self._unchanged = system, code.unchanged
+        self._unchanged = code.unchanged
         self._numbers = {each.id: number for number, each in enumerate(plan.students)}
         by_name = sorted(plan.students, key=lambda each: (each.name.casefold(), each.id))
         self._by_name = [self._numbers[each.id] for each in by_name]
         moves = {plan.students[number].id: each.moves for number, each in enumerate(self._records)}
-        self._likenesses = likenesses(code.shapes, moves, self._plays_variedly)
+        alike = alike_bots(code.shapes, moves, self._plays_variedly)
+        self._likenesses = likenesses(alike)
+        same_source = [each.works for each in alike if each.same == "source"]
+        self.alike = [e for e in alike if e.same == "source" or e.works not in same_source]
         self._uncounted = UncountedMatches()
         self._fault_lines = FaultLines(plan.terms)
 
@@ -81,6 +83,10 @@ class Marking:
 
     def grades(self) -> list[Grade]:
         return [self._judged(number)[0] for number in self._by_name]
+
+    def source_of(self, work: str) -> str:
+        digest = self.tournament.plan.students[self._numbers[work]].digest
+        return source_to_show(self._store.bundle(digest), self._terms.game_name)
 
     def feedback(self) -> Iterator[Feedback]:
         for number in self._by_name:

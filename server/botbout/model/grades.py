@@ -4,7 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-Status = Literal["ok", "warning", "forfeits", "starter", "rejected", "not run"]
+Status = Literal[
+    "ok", "warning", "forfeits", "starter", "rejected", "not run", "missing", "unclear"
+]
 
 
 def student_title(name: str, student_id: str) -> str:
@@ -31,6 +33,72 @@ class Likeness(Struct, frozen=True):
     same: Literal["source", "moves"]
 
 
+class Alike(Struct, frozen=True):
+    """Bots that are all like each other."""
+
+    same: Literal["source", "moves"]
+    works: list[str]  # their ids in the download
+
+
+class Adjustment(Struct, frozen=True, omit_defaults=True):
+    """The teacher's word on one mark. It has a mark or a factor."""
+
+    reason: str
+    mark: float | None = None
+    factor: float | None = None
+
+    def __str__(self) -> str:
+        what = f"set to {self.mark:g}" if self.factor is None else f"multiplied by {self.factor:g}"
+        return f"{what}: {self.reason}" if self.reason else what
+
+
+class Person(Struct, frozen=True, omit_defaults=True):
+    """Someone who is to get a mark, or else a piece of work whose author is not known."""
+
+    id: str
+    name: str
+    work: str = ""  # its id in the download. Empty if they have none
+    group: str = ""
+    doubt: str = ""  # why the work earns no mark
+    adjustment: Adjustment | None = None
+
+
+class MarkOptions(Struct, frozen=True, omit_defaults=True):
+    """The flags of `grade` that turn scores into marks."""
+
+    gradebook: str | None = None
+    column: str | None = None
+    points: float | None = None
+    groups: str | None = None
+    adjustments: str | None = None
+
+
+class ClassList(Struct, frozen=True):
+    """Who gets the mark of which work."""
+
+    people: list[Person]
+    points: float | None = None  # the full mark. With None, a mark is a share, as a score is
+    options: MarkOptions = MarkOptions()
+
+    def share(self, person: Person, score: float | None) -> float | None:
+        """What part of the full mark they get, if their work has this score."""
+        adjustment = person.adjustment
+        if adjustment and adjustment.mark is not None:
+            return adjustment.mark / (self.points or 1)
+        if score is None or person.doubt:
+            return None
+        return (
+            min(1, score * adjustment.factor)
+            if adjustment and adjustment.factor is not None
+            else score
+        )
+
+    def mark(self, share: float | None) -> float | None:
+        if share is None:
+            return None
+        return min(self.points, round(share * self.points, 2)) if self.points else round(share, 3)
+
+
 class Grade(Struct, frozen=True, kw_only=True):
     """One student's row."""
 
@@ -42,7 +110,11 @@ class Grade(Struct, frozen=True, kw_only=True):
     margin: float = 0  # half the width of its 95% interval
     against: list[Against] = []  # empty if nothing played
     problem: str = ""
-    similar_to: list[Likeness] = []
+    similar_to: list[Likeness] = []  # the first few. `Gradebook.alike` has all
+    work: str = ""  # its id in the download
+    group: str = ""
+    mark: float | None = None
+    adjustment: Adjustment | None = None
 
     @property
     def title(self) -> str:
@@ -50,7 +122,7 @@ class Grade(Struct, frozen=True, kw_only=True):
 
 
 class Moved(Struct, frozen=True):
-    """A score that differs from the last grading's."""
+    """A mark that differs from the last grading's. Both are in this grading's points."""
 
     student_id: str
     before: float | None
@@ -67,3 +139,6 @@ class Gradebook(Struct, frozen=True, kw_only=True, omit_defaults=True):
     grades: list[Grade]
     pot: float = 0  # in a game played for score, the mean gain that earns a score of 1
     moved: list[Moved] | None = None  # None in a first grading
+    points: float | None = None  # the full mark
+    alike: list[Alike] = []
+    notes: dict[str, list[str]] = {}  # what the teacher should know, with the ids of whom

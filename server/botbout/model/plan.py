@@ -2,7 +2,7 @@
 
 from msgspec import Struct, field
 
-from botbout.model.grades import student_title
+from botbout.model.grades import ClassList, student_title
 from botbout.model.ordering import Order
 from botbout.model.parameters import HUMAN
 from botbout.model.records import BotRef, Level
@@ -66,6 +66,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     update: Update | None = None
     schedule_seed: str | None = None  # an update's tables are drawn as the earlier ones were
     students: list[Student] = []
+    class_list: ClassList | None = None
     baselines: int = 0  # in a grading, the last so many bots
     pot: float = 0  # in a grading by score, the gain in each match that earns a full mark
 

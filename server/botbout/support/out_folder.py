@@ -29,7 +29,7 @@ _IGNORED_HEADING = "# botbout: all that it writes here but index.html and public
 _IGNORED = (
     *(f"{DATABASE_FILE}*", ".botbout-*", "private/", "kept/", "sources/", "feedback/"),
     *("standings.csv", "matches.csv", "rejected.csv", "grades.csv", "gradebook.csv"),
-    *("feedback-for-moodle.zip", "tournament-[0-9]*/", "tournaments.html"),
+    *("feedback-for-*.zip", "teacher.html", "tournament-[0-9]*/", "tournaments.html"),
 )
 
 

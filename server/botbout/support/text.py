@@ -3,6 +3,7 @@
 import difflib
 import re
 import shlex
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 import msgspec
@@ -49,6 +50,11 @@ def json_text(value: object) -> str:
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def letters_of(text: str) -> str:
+    """Only its letters and digits, in lower case, which is what systems keep of a name."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def spreadsheet_cell(text: str) -> str:

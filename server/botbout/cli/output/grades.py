@@ -14,11 +14,14 @@ _SAME = {
 
 
 def show_grades(book: Gradebook) -> None:
-    rows = [_cells(each, len(book.baselines)) for each in book.grades]
-    show_table([["Id", "Student", "Status", "Score", "", *book.baselines], *rows])
-    for each in book.grades:
+    has_marks = bool(book.points) or any(each.adjustment for each in book.grades)
+    rows = [_cells(e, len(book.baselines)) + [_mark(e.mark)] * has_marks for e in book.grades]
+    show_table(
+        [["Id", "Student", "Status", "Score", "", *book.baselines, *["Mark"] * has_marks], *rows]
+    )
+    for each in {each.work: each for each in book.grades}.values():
         if each.problem:
-            say(one_line(f"{each.title}: {shorten(each.problem, 300)}"))
+            say(one_line(f"{each.group or each.title}: {shorten(each.problem, 300)}"))
     _show_likenesses(book)
     statuses = Counter(each.status for each in book.grades)
     counts = ", ".join(f"{status}: {count}" for status, count in statuses.most_common())
@@ -26,10 +29,25 @@ def show_grades(book: Gradebook) -> None:
     scale = f"0.5 for breaking even, and 1 for gaining {book.pot:g} in an average match"
     meaning = scale if book.pot else "the share of the points"
     say(f"A score is {meaning}. 19 times in 20, luck moves it by less than the ±.")
-    if statuses["not run"]:
-        say("Those that were not run have no score. Install the program that they need, and rerun.")
+    _show_notes(book)
     if book.moved is not None:
         _show_moved(book.moved, {each.student_id: each.title for each in book.grades})
+
+
+def show_final(book: Gradebook) -> None:
+    rows = [[each.student_id, each.student, each.group, _mark(each.mark)] for each in book.grades]
+    show_table([["Id", "Student", "Bot", "Mark"], *rows])
+    _show_notes(book)
+
+
+def _show_notes(book: Gradebook) -> None:
+    titles = {each.student_id: each.title for each in book.grades}
+    for note, ids in book.notes.items():
+        say(one_line(f"{note}: {listed([titles[each] for each in ids])}."))
+
+
+def _mark(mark: float | None) -> str:
+    return "" if mark is None else f"{mark:g}"
 
 
 def _show_moved(moved: list[Moved], titles: dict[str, str]) -> None:
@@ -51,13 +69,9 @@ def _cells(grade: Grade, baselines: int) -> list[str]:
 
 
 def _show_likenesses(book: Gradebook) -> None:
-    titles = {each.student_id: each.title for each in book.grades}
-    groups: dict[tuple[str, ...], str] = {}
-    for same in _SAME:
-        for each in book.grades:
-            if others := [other.student_id for other in each.similar_to if other.same == same]:
-                groups.setdefault(tuple(sorted([each.student_id, *others])), same)
-    for group, same in groups.items():
-        say(one_line(f"Worth a look: {listed([titles[each] for each in group])} {_SAME[same]}."))
-    if groups:
+    titles = {each.work: each.group or each.title for each in book.grades}
+    for each in book.alike:
+        names = listed([titles[work] for work in each.works])
+        say(one_line(f"Worth a look: {names} {_SAME[each.same]}."))
+    if book.alike:
         say("That proves nothing by itself: a simple idea often leads to the same bot.")

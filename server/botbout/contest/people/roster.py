@@ -1,19 +1,17 @@
 """The people whom a roster lists."""
 
-import re
 from collections import defaultdict
 from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from botbout.contest.models import LONGEST_STUDENT_ID, NewEntrant
-from botbout.contest.people.roster_layout import Layout, Row
+from botbout.contest.people.roster_layout import Layout
 from botbout.contest.people.roster_sheet import NOBODY, Choices, Sheet, read_sheet
 from botbout.errors import InputError
 from botbout.store.entrants import name_key
+from botbout.support.sheets import ROUNDED_ID, Row
 from botbout.support.text import listed, one_line, shorten
-
-_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")
 
 
 class Person(NamedTuple):
@@ -105,7 +103,7 @@ def _person(row: Row, layout: Layout) -> Person:
             "Mend the row or delete it."
         ) from None
     student_id = shorten(one_line(row.cell(layout.student_id)), LONGEST_STUDENT_ID)
-    if _ROUNDED.fullmatch(student_id):
+    if ROUNDED_ID.fullmatch(student_id):
         raise InputError(
             f"Line {row.line} of the roster has the ID {student_id}, which a spreadsheet has "
             "rounded. Format that column as text, and fill it in again."

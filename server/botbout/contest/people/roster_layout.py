@@ -1,9 +1,11 @@
 """Where a roster has its people, and which column holds what."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
+
+from botbout.support.sheets import Row
+from botbout.support.text import letters_of
 
 _PERSON = "(?:student|pupil|learner|child|entrant|participant|player)s?"
 _OWN = rf"(?:{_PERSON})?(?:legal)?"
@@ -32,17 +34,6 @@ _OF_SOMEONE_ELSE = re.compile("parent|guardian|carer|mother|father|teacher|tutor
 _ID = re.compile(r"(?!\d+[/-]\d+[/-]\d+$)(?=.*\d{3})([\w/-]+(\.0)?|\d{3,}([. ]\d{3,})+)")  # no date
 _ID_HEADING = re.compile(rf"(?i:\b{_NUMBER})\W*$|ID$")
 _LONGEST_HEADING = 60
-
-
-class Row(NamedTuple):
-    """One row of a roster that is not empty."""
-
-    line: int
-    cells: list[str]  # without the empty ones at its end
-    width: int  # with those
-
-    def cell(self, column: int) -> str:
-        return self.cells[column - 1] if 0 < column <= len(self.cells) else ""
 
 
 class Layout(NamedTuple):
@@ -77,8 +68,7 @@ def meanings(row: Row) -> dict[str, int]:
     """The columns that this row would name, if it were the header."""
     columns: dict[str, int] = {}
     for column, cell in enumerate(row.cells, 1):
-        heading = unicodedata.normalize("NFKC", cell[:_LONGEST_HEADING]).casefold()
-        heading = re.sub(r"[\W_]", "", heading)
+        heading = letters_of(cell[:_LONGEST_HEADING])
         for meaning, pattern in _HEADINGS.items():
             if re.fullmatch(pattern, heading):
                 columns.setdefault(meaning, column)

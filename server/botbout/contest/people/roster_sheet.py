@@ -1,8 +1,5 @@
 """Reads a roster's file as rows, says how it reads them, and says what is not clear about that."""
 
-import csv
-import io
-import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -10,15 +7,15 @@ from typing import NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from botbout.contest.options import MOST_ENTRANTS
-from botbout.contest.people import roster_layout, roster_text
-from botbout.contest.people.roster_layout import Layout, Row
+from botbout.contest.people import roster_layout
+from botbout.contest.people.roster_layout import Layout
 from botbout.contest.refusals import Conflict
 from botbout.errors import InputError
+from botbout.support import sheet_encodings
+from botbout.support.sheets import DELIMITERS, MOST_ROWS_ABOVE, Row, split_rows, without_trimmings
 from botbout.support.text import decode, listed_few, shorten
 
-_DELIMITERS = ";\t|,"  # in the order of choice: a name may hold a comma
-_DECORATION = re.compile(r"[-=_*~,;|\s]*|```\w*")  # an empty row, a rule, or a Markdown fence
-_MOST_ROWS_ABOVE, _MOST_COLUMNS = 30, 1000
+_TITLE = "the roster"
 _MOST_ROWS = MOST_ENTRANTS + 100  # with room for titles and headers
 NOBODY = 'The roster lists nobody. Give it a header row with a "name" column, and a row for each.'
 
@@ -68,12 +65,12 @@ class Sheet(NamedTuple):
 
 def read_sheet(data: bytes, choices: Choices) -> Sheet:
     encoding, doubts = None, {}
-    if not roster_text.is_unicode(data):
-        encoding = choices.encoding or roster_text.USUAL_ENCODING
-        doubts["encoding"] = roster_text.unclear_letters(data)
-        data = roster_text.in_utf8(data, encoding)
+    if not sheet_encodings.is_unicode(data):
+        encoding = choices.encoding or sheet_encodings.USUAL_ENCODING
+        doubts["encoding"] = sheet_encodings.unclear_letters(data, "The roster")
+        data = sheet_encodings.in_utf8(data, encoding)
     rows = _all_rows(data)
-    header = roster_layout.find_header(rows[:_MOST_ROWS_ABOVE])
+    header = roster_layout.find_header(rows[:MOST_ROWS_ABOVE])
     if header and header.line >= (choices.first_line or header.line + 1):
         header = None  # the organiser says that it is a person
     if header:
@@ -136,20 +133,16 @@ def _set_apart(sheet: Sheet) -> Row | None:
 
 
 def _all_rows(data: bytes) -> list[Row]:
-    text = decode(data)
-    if "\0" in text or data.startswith(b"PK\x03\x04"):
-        raise InputError("The roster is not a text file. In your spreadsheet, save it as CSV.")
-    text = re.sub(r'\A"?sep=."?[^\n]*', "", text)
-    text = text.rstrip(f"{_DELIMITERS} \n")  # Excel may add a million empty rows
+    text = without_trimmings(decode(data), data, _TITLE)
 
     # csv.Sniffer gives up on a title row, on rows of different lengths and on a list of names.
     def fit(delimiter: str) -> tuple[tuple[int, ...], int]:
-        start = list(islice(_rows(text, delimiter), _MOST_ROWS_ABOVE))
+        start = list(islice(split_rows(text, delimiter, _TITLE), MOST_ROWS_ABOVE))
         header = roster_layout.find_header(start)
         split = sum(row.width > 1 for row in start)
         return roster_layout.likeness(header) if header else (), split
 
-    rows = list(islice(_rows(text, max(_DELIMITERS, key=fit)), _MOST_ROWS + 1))
+    rows = list(islice(split_rows(text, max(DELIMITERS, key=fit), _TITLE), _MOST_ROWS + 1))
     if not rows:
         raise InputError(NOBODY)
     if len(rows) > _MOST_ROWS:
@@ -158,22 +151,3 @@ def _all_rows(data: bytes) -> list[Row]:
             "Split it among several contests."
         )
     return rows
-
-
-def _rows(text: str, delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    try:
-        for cells in filter(any, reader):
-            if _DECORATION.fullmatch("".join(cells)):
-                continue
-            if any(cells[_MOST_COLUMNS:]):
-                raise InputError(
-                    f"Line {reader.line_num} of the roster has more than {_MOST_COLUMNS:,} "
-                    "columns. Delete those that it doesn't need."
-                )
-            filled = [cell.strip() for cell in cells[:_MOST_COLUMNS]]
-            while filled and not filled[-1]:
-                filled.pop()
-            yield Row(reader.line_num, filled, len(cells))
-    except csv.Error as error:
-        raise InputError(f"Line {reader.line_num} of the roster is not CSV: {error}.") from None

@@ -13,6 +13,7 @@ from botbout.bots.packing.archives import read_archive
 from botbout.bots.packing.bundle import Bundle, find_manifest, may_name_a_bot, rejecting_unreadable
 from botbout.bots.packing.files import MIB, Room
 from botbout.errors import InputError
+from botbout.grading.downloads.gradescope import METADATA
 from botbout.grading.downloads.items import Item, open_item
 from botbout.grading.downloads.latest import pack_latest
 from botbout.grading.downloads.plain import (
@@ -21,7 +22,14 @@ from botbout.grading.downloads.plain import (
     is_one_project,
     plainly_filed,
 )
-from botbout.grading.downloads.systems import GITHUB, SYSTEMS, Filed, Reader, renamed_clones
+from botbout.grading.downloads.systems import (
+    CLONES,
+    OF_CLONES,
+    SYSTEMS,
+    Filed,
+    Reader,
+    renamed_clones,
+)
 from botbout.grading.starters import Starters
 from botbout.model.grades import student_title
 from botbout.model.terms import Terms
@@ -42,6 +50,8 @@ class Submission:
         # An editor's .NAME.swp beside a student's file must not rename them.
         self.name = min(names, key=lambda name: name.startswith("."), default=self.id)
         self.late = any(each.late for each in filed)
+        self.submitters = filed[0].submitters
+        self.feedback_name = next((e.feedback_name for e in filed[::-1] if e.feedback_name), "")
         self.label = self.name  # the bot's name, which has the id too if there is a namesake
 
     @rejecting()
@@ -114,13 +124,13 @@ def open_download(
         if is_plain:
             raise InputError(f"Can't open {path}. {error}") from None
         return None
-    readers = [*SYSTEMS.items(), *([] if is_plain is False else [(GITHUB, renamed_clones)])]
+    readers = [*SYSTEMS.items(), *([] if is_plain is False else [(CLONES, renamed_clones)])]
     while True:
         children = folder.children()
         items = [item for item in children if _may_be_work(item)]
         may_be_a_bot = is_one_project(children, terms.main)
         system, filed = _recognise(readers, children, items, folder.name)
-        if filed and (is_plain or not (system == GITHUB and may_be_a_bot)):
+        if filed and (is_plain or not (system in OF_CLONES and may_be_a_bot)):
             taken = {each.item for each in filed}
             # Such as a late bot that the teacher put there.
             strays = [item for item in items if item not in taken and not is_loose_paperwork(item)]
@@ -156,7 +166,7 @@ def _recognise(
 
 def _may_be_work(item: Item) -> bool:
     """Whether it may be a student's, and is not the teacher's venv or an earlier run's results."""
-    if not may_name_a_bot(item.name):
+    if not may_name_a_bot(item.name) or item.name == METADATA:
         return False
     names = {child.name for child in item.children()} if item.is_folder else set()
     has_source = "src" in names or Sources(dict.fromkeys(names, b"")).own

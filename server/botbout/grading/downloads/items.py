@@ -48,11 +48,11 @@ class Item(ABC):
         """What it would take to unpack it."""
         return 0
 
-    def text(self) -> str:
+    def text(self, largest: int = _LARGEST_TEXT) -> str:
         """That of a small file that can be read, or else nothing."""
         with suppress(BotError, OSError):
             for entry in () if self.is_folder else self.entries():
-                return decode(entry.read()) if entry.size <= _LARGEST_TEXT else ""
+                return decode(entry.read()) if entry.size <= largest else ""
         return ""
 
 

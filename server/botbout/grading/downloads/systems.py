@@ -9,9 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from botbout.grading.directory import Listed
+from botbout.grading.downloads.gradescope import submitters_by_folder
 from botbout.grading.downloads.items import Item
+from botbout.support.files import plain_file_name
+from botbout.support.text import listed
 
 Moment = tuple[int, ...]
+_FEEDBACK_PAGE = "botbout-feedback.html"
 
 
 class Filed(NamedTuple):
@@ -23,20 +28,26 @@ class Filed(NamedTuple):
     file: str | None  # its own name, "" for a folder of files, or None if it is not their work
     moment: Moment | None = ()  # when it was handed in. None if that can't be read
     late: bool = False
+    submitters: tuple[Listed, ...] = ()  # if the system says who they are
+    feedback_name: str = ""  # the name by which the system would take a page of feedback for it
 
 
 Reader = Callable[[Sequence[Item], str], Iterator[Filed]]
 """Takes what a folder holds and the folder's name, and says whose each item is."""
 
-_MOODLE = re.compile(r"(.*?)_(\d+)_assign(submission|feedback)_([a-z]+)(?:_(.*))?", re.DOTALL)
+# The number is a participant's or a group's. Those who are in no group share a folder without one.
+_MOODLE = re.compile(r"(.*?)(?:_(\d+))?_assign(submission|feedback)_([a-z]+)(?:_(.*))?", re.DOTALL)
 
 
 def _moodle(items: Sequence[Item], _folder: str) -> Iterator[Filed]:
     for item in items:
-        if found := _MOODLE.fullmatch(item.name):
-            name, student, side, plugin, file = found.groups("")
+        if (found := _MOODLE.fullmatch(item.name)) and (found[1] or found[2]):
+            name, number, side, plugin, file = found.groups("")
             is_work = (side, plugin) == ("submission", "file")
-            yield Filed(item, student, name, file if is_work else None)
+            # Moodle splits it at each _, and takes the second part for the number.
+            start = f"{plain_file_name(name).replace('_', ' ')}_{number}"
+            back = number and f"{start}_assignsubmission_file_/{_FEEDBACK_PAGE}"
+            yield Filed(item, number or name, name, file if is_work else None, feedback_name=back)
 
 
 _CANVAS = re.compile(
@@ -75,7 +86,11 @@ def _canvas_student(student: str, uploads: list[tuple[Item, re.Match[str]]]) -> 
         if file and file not in text:  # code may name net-1.json
             file = _RESUBMISSION.sub("", file)
         # A download has one submission of each student. Late files beside others are a second.
-        yield Filed(item, student, found["name"] or "", file, (is_late,), is_late)
+        filed = Filed(item, student, found["name"] or "", file, (is_late,), is_late)
+        # Canvas takes the first two numbers for the user's and the upload's.
+        start = student if student.startswith("anon_") else f"feedback_{student}"
+        back = f"{start}_{found['upload']}_{_FEEDBACK_PAGE}" if found["upload"] else ""
+        yield filed._replace(feedback_name=back)
 
 
 # The word before the time is "attempt" in the course's language.
@@ -136,12 +151,28 @@ def _moment(text: str) -> Moment | None:
     return *day, hour, int(found["minute"]), int(found["copy"] or 0)
 
 
-_CLONES_FOLDER = re.compile(r"(.+)(?:-submissions|_submissions_[\w-]+)")
+def _gradescope(items: Sequence[Item], _folder: str) -> Iterator[Filed]:
+    by_folder = submitters_by_folder(items)
+    counts = Counter(each.id for submitters in by_folder.values() for each in submitters)
+    for item in items:
+        if submitters := by_folder.get(item.name):
+            is_alone = len(submitters) == counts[submitters[0].id] == 1
+            student = submitters[0].id if is_alone else item.name
+            name = listed([each.name for each in submitters])
+            yield Filed(
+                item, student, name, "" if item.is_folder else item.name, (), False, submitters
+            )
+
+
+def _classroom_50(items: Sequence[Item], folder: str) -> Iterator[Filed]:
+    """The clones that `gh teacher download` made, in the folder that it named."""
+    if found := re.fullmatch(r"(.+)_submissions_[\w-]+", folder):
+        yield from _by_login(items, f"{found[1]}-")
 
 
 def _github(items: Sequence[Item], folder: str) -> Iterator[Filed]:
-    """The clones in a folder that `gh` has named after the assignment."""
-    if found := _CLONES_FOLDER.fullmatch(folder):
+    """The clones in a folder that `gh classroom` has named after the assignment."""
+    if found := re.fullmatch(r"(.+)-submissions", folder):
         yield from _by_login(items, f"{found[1]}-")
 
 
@@ -166,11 +197,16 @@ def _by_login(items: Sequence[Item], assignment: str) -> Iterator[Filed]:
             yield Filed(item, item.name.removeprefix(assignment), "", "")
 
 
-MOODLE, GITHUB = "Moodle", "GitHub Classroom"
+MOODLE, CANVAS, BLACKBOARD, BRIGHTSPACE = "Moodle", "Canvas", "Blackboard", "Brightspace"
+CLASSROOM_50, GITHUB = "Classroom 50", "GitHub Classroom"
+CLONES = f"{CLASSROOM_50} or {GITHUB}"
+OF_CLONES = (CLASSROOM_50, GITHUB, CLONES)
 SYSTEMS: dict[str, Reader] = {
+    "Gradescope": _gradescope,
     MOODLE: _moodle,
-    "Blackboard": _blackboard,
-    "Brightspace": _brightspace,
-    "Canvas": _canvas,
+    BLACKBOARD: _blackboard,
+    BRIGHTSPACE: _brightspace,
+    CANVAS: _canvas,
+    CLASSROOM_50: _classroom_50,
     GITHUB: _github,
 }

@@ -12,9 +12,9 @@ from botbout.contest.people import enrolment, links, members, people
 from botbout.contest.people.roster import people_in
 from botbout.contest.people.roster_layout import filled_columns
 from botbout.contest.people.roster_sheet import Choices, Sheet, read_sheet
-from botbout.contest.people.roster_text import ENCODINGS
 from botbout.contest.refusals import Refusal
 from botbout.errors import InputError
+from botbout.support.sheet_encodings import ENCODINGS
 from botbout.web.pages.forms import Form, new_router, see
 from botbout.web.pages.handouts import hand_out
 from botbout.web.pages.organising import from_manage_page

@@ -1,4 +1,4 @@
-"""A roster's encoding. A file that is not Unicode does not say what its letters are."""
+"""A sheet's encoding. A file that is not Unicode does not say what its letters are."""
 
 import re
 from contextlib import suppress
@@ -40,21 +40,30 @@ def is_unicode(data: bytes) -> bool:
     return data.startswith((b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf"))
 
 
+def likely_encoding(data: bytes) -> str:
+    """Python's name for it. Text that is written in it gets the file's byte order mark too."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "utf-16"
+    if data.startswith(b"\xef\xbb\xbf"):
+        return "utf-8-sig"
+    return "utf-8" if is_unicode(data) else USUAL_ENCODING
+
+
 def in_utf8(data: bytes, encoding: str) -> bytes:
-    """The roster in UTF-8, if it was saved in this encoding."""
+    """The sheet in UTF-8, if it was saved in this encoding."""
     if encoding not in ENCODINGS:
         raise InputError(f"The encoding must be one of {', '.join(ENCODINGS)}.")
     return data.decode(encoding, errors="replace").encode()
 
 
-def unclear_letters(data: bytes) -> str:
+def unclear_letters(data: bytes, title: str) -> str:
     """A sentence on a word that reads in two ways, or nothing if the usual encoding is safe."""
     for found in _WORD_WITH_ACCENT.finditer(data):
         usual = found[0].decode(USUAL_ENCODING, errors="replace")
         for other in _MUST_AGREE + (_OLDER if _OLDER_LETTER.search(found[0]) else ()):
             if (word := found[0].decode(other, errors="replace")) != usual:
                 return (
-                    f"The roster was not saved as CSV UTF-8, so its encoding is not clear: "
+                    f"{title} was not saved as CSV UTF-8, so its encoding is not clear: "
                     f"{shorten(usual, 40)!r} in {USUAL_ENCODING} is {shorten(word, 40)!r} in "
                     f"{other}."
                 )

@@ -1,0 +1,64 @@
+"""Groups, and the file in which a teacher lists them."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from botbout.errors import InputError
+from botbout.grading.directory import Directory, Listed, bare_id, id_key
+from botbout.support.sheets import Table
+
+# In the order of choice. Canvas's own export of groups has three kinds of id.
+ID_HEADINGS = (
+    "canvasuserid",
+    "(student)?id",
+    "identifier|orgdefinedid|userid|sisuserid|sid|(student|id)(number|no)",
+    "username|login(id)?",
+    "email(address)?",
+)
+_HEADINGS = {
+    "id": ID_HEADINGS,
+    "group": ("(group|team)s?(name)?", "(group|team)(number|no|id)"),
+    "work": ("work",),
+    "name": ("(student|full)?name|student",),
+}
+_ADVICE = 'A file of groups has a row for each member, under the headings "id" and "group".'
+
+
+class Group(NamedTuple):
+    """Those who share one piece of work. Someone who works alone is a group without a name."""
+
+    name: str
+    members: tuple[Listed, ...]
+    work: str = ""  # its id in the download, if the teacher gave that
+
+
+def read_groups(path: Path, known: Directory) -> list[Group]:
+    """A member whom `known` has is given as it has them."""
+    table, rows = Table.with_columns(path, _HEADINGS, ("group", "work"), _ADVICE)
+    members, names, works = defaultdict(list), dict[str, str](), dict[str, str]()
+    places: dict[str, tuple[str, int]] = {}
+    for row, cells in rows:
+        table.check_id(row, cells["id"])
+        name, work = " ".join(cells["group"].split()), cells["work"]
+        if not (name or work):
+            continue
+        if "\n" in cells["group"]:
+            raise table.wrong(row, "has a group's name that runs over several lines")
+        found = known.with_any_id(cells["id"]) or [Listed(bare_id(cells["id"]), cells["name"])]
+        if len(found) > 1:
+            raise table.wrong(
+                row, f"has {cells['id']!r}, an id of {len(found)} people. Use another"
+            )
+        key = name.casefold() or f"\n{work}"
+        names.setdefault(key, name)
+        if work and works.setdefault(key, work) != work:
+            raise table.wrong(row, f"gives {name!r} a second piece of work. Keep one")
+        first_key, first_line = places.setdefault(id_key(found[0].id), (key, row.line))
+        if first_key != key:
+            raise table.wrong(row, f"puts {cells['id']!r} in another group than line {first_line}")
+        if first_line == row.line:
+            members[key].append(found[0])
+    if not members:
+        raise InputError(f"{table.title} puts nobody in a group. {_ADVICE}")
+    return [Group(names[key], tuple(each), works.get(key, "")) for key, each in members.items()]

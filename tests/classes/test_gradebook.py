@@ -1,0 +1,306 @@
+"""From a download to the file that a learning system imports. The matches are scripted."""
+
+import html
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from botbout.bots.packing.archives import read_archive
+from botbout.commands import grade, machines
+from tests.classes.downloads import PDF, moodle, save
+from tests.classes.gradebooks import (
+    DOWNLOADS,
+    EXPORTS,
+    GROUPS,
+    IMPORTS,
+    PAPER,
+    ROCK,
+    SCISSORS,
+    canvas_export,
+    cells,
+    sheet,
+    worksheet,
+)
+from tests.classes.graded import rows_of
+from tests.helpers import botbout, botbout_json
+from tests.tournament.scripted import Hosts
+
+OUT = Path("results")
+GRADE = ["grade", "class.zip", "--game=rps", "--rule=rounds=3", "--against=sample:rock"]
+GRADE += ["--repeats=1"]
+FILL = [*GRADE, "--gradebook=export.csv"]
+
+
+class OneMoveHosts(Hosts):
+    """A bot plays the move that its source has. One that has none plays rock."""
+
+    async def admit(self, bundle, terms):
+        found = re.search(rb'"move": "([RPS])', b"".join(read_archive(bundle.data).values()))
+        self.scripts[bundle.name] = lambda legal, round, chance: found[1].decode() if found else "R"
+        return await super().admit(bundle, terms)
+
+
+@pytest.fixture(autouse=True)
+def hosts(monkeypatch, tmp_path):
+    async def opened(*arguments):
+        return machines.Hosts(hosts, hosts, "here")
+
+    hosts = OneMoveHosts()
+    monkeypatch.setattr(grade, "open_hosts", opened)
+    monkeypatch.chdir(tmp_path)
+    return hosts
+
+
+def hand_in(system):
+    """Gives the command that fills its gradebook."""
+    save("class.zip", DOWNLOADS[system])
+    save(".", {"export.csv": EXPORTS[system], "groups.csv": GROUPS.get(system, "")})
+    return FILL + ["--groups=groups.csv"] * (system in GROUPS)
+
+
+def filled():
+    return (OUT / "gradebook.csv").read_bytes()
+
+
+def imported(system):
+    return IMPORTS[system](filled())
+
+
+def page(title):
+    return html.unescape((OUT / f"feedback/{title}.html").read_text("utf-8"))
+
+
+def zipped_pages(system):
+    with zipfile.ZipFile(OUT / f"feedback-for-{system}.zip") as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+@pytest.mark.parametrize("system", EXPORTS)
+def test_each_system_imports_the_right_marks_and_nothing_else_changes(system, hosts):
+    said = botbout(*hand_in(system)).stdout
+    namesakes = {} if system == "Brightspace" else {17: 10, 18: 0}
+    assert imported(system) == {15: 20, 16: 20, 20: 10} | namesakes
+    assert re.search(r"Handed in nothing, so no mark: Mia Moe|no mark: Moe, Mia", said)
+    assert ("Namesakes, so no mark" in said) == (system == "Brightspace")
+    assert len({spec.bots[0].name for spec in hosts.played} - {"rock"}) == 4
+    before, after = cells(EXPORTS[system]), cells(filled())
+    columns = zip(zip(*before, strict=True), zip(*after, strict=True), strict=True)
+    changed = [old[0] for old, new in columns if old != new]
+    assert all(re.match("Bot|Grade$|Feedback (comments|to Learner)", each) for each in changed)
+    assert filled().splitlines()[0] == EXPORTS[system].splitlines()[0]
+    assert {row["similar_to"] for row in rows_of(OUT).values()} == {""}
+
+
+def test_the_teacher_says_whose_a_namesake_s_work_is():
+    save(".", {"whose.csv": "id,group,work\nu15,Team A\nu16,Team A\nu17,,918\n0018,,917"})
+    botbout(*hand_in("Brightspace"), "--groups=whose.csv")
+    assert imported("Brightspace") == {15: 20, 16: 20, 17: 0, 18: 10, 20: 10}
+
+
+def test_a_mark_that_is_there_stays_unless_there_is_work_and_it_may_change():
+    rows = worksheet([(name, "X", "") for name in ("Ann", "Bo", "=Cy", "Di")], first=1)
+    rows[1][5], rows[1][9] = "3.00", "Nice, but\r\nlate."
+    rows[2][5], rows[2][7] = "4.00", "No"
+    rows[3][5] = "5.00"
+    work = {"Ann X_1": PAPER, "Bo X_2": PAPER, "Ed X_9": PAPER}
+    save(
+        "class.zip",
+        moodle({k: {"bot.py": v} for k, v in work.items()} | {"Di X_4": {"a.pdf": PDF}}),
+    )
+    save(".", {"export.csv": sheet(rows)})
+    notes = botbout_json(*FILL, "--points=15")["notes"]
+    assert {note.split(",")[0]: ids for note, ids in notes.items()} == {
+        "Had another mark": ["1"],
+        "Locked in the gradebook": ["2"],
+        "Handed in nothing": ["3"],
+        "Not in the gradebook": ["9"],
+    }
+    assert imported("Moodle") == {1: 15, 2: 4, 3: 5, 4: 0}
+    first = filled()
+    assert cells(first)[1][9] == "Nice, but\r\nlate. [botbout: Your bot's score is 100.0%.]"
+    assert cells(first)[3][1] == rows_of(OUT)["3"]["student"] == "'=Cy X"
+    save(".", {"export.csv": first})
+    botbout(*FILL, "--points=15")
+    assert filled() == first
+    botbout(*GRADE)
+    assert not (OUT / "gradebook.csv").exists()
+
+
+def test_an_older_moodle_s_copies_for_each_member_play_once(hosts):
+    names = {"Team-A-Jo Doe_15": PAPER, "Team-A-Al Roe_16": PAPER, "Team-B-Wei Wang_17": PAPER}
+    names["Team-C-Wei Wang_18"] = ROCK
+    save("class.zip", moodle({name: {"bot.py": source} for name, source in names.items()}))
+    assert "are taken for participants'" in botbout(*GRADE).stderr
+    rows = rows_of(OUT)
+    assert [rows[each]["similar_to"] for each in ("15", "16", "17")] == ["17", "17", "16; 15"]
+    assert (rows["15"]["student"], rows["15"]["group"]) == ("Jo Doe", "Team-A")
+    assert len(zipped_pages("moodle")) == 4
+    people = [("Jo", "Doe", "Team-A"), ("Al", "Roe", "Team-A"), ("Wei", "Wang", "Team-B")]
+    save(".", {"export.csv": sheet(worksheet([*people, ("Wei", "Wang", "Team-C")]))})
+    assert botbout_json(*FILL)["moved"] == []
+    assert imported("Moodle") == {15: 20, 16: 20, 17: 20, 18: 10}
+
+
+def test_a_moodle_group_s_number_is_never_a_participant_s():
+    folders = ["Gone_15", "Default group", "Team 1.1_16", "Red Blue_17"]
+    save("class.zip", moodle({name: {"bot.py": PAPER} for name in folders}))
+    groups = ["Late", "Team 1.1", "Team 11", "Red_Blue", "Default group"]
+    save(".", {"export.csv": sheet(worksheet([("A", "B", each) for each in groups]))})
+    botbout(*FILL)
+    assert imported("Moodle") == {18: 20, 19: 20}
+    assert [rows_of(OUT)[each]["status"] for each in ("15", "16")] == ["missing", "unclear"]
+    save(".", {"export.csv": sheet(worksheet([("A", "B", "")] * 5))})
+    assert "under another name" in botbout(*FILL).stdout and imported("Moodle") == {}
+
+
+def test_a_group_that_handed_in_two_things_has_no_mark_until_the_teacher_chooses():
+    command = hand_in("Canvas")
+    save("class.zip", {"doejo_15_500_bot.py": PAPER, "roeal_16_501_bot.py": ROCK})
+    assert "Several different pieces of work" in botbout(*command).stdout
+    assert imported("Canvas") == {}
+    save(".", {"groups.csv": "id,group,work\n15,A,16\n16,A,"})
+    botbout(*command)
+    assert imported("Canvas") == {15: 10, 16: 10}
+
+
+def test_gradescope_s_submitters_are_found_by_their_numbers_or_emails():
+    metadata = """\
+submission_900:
+  :submitters:
+  - {":name": Jo Doe, ":sid": 0015, ":email": jo@x.org}
+  - :name: Al Roe
+    :sid:
+    :email: u16
+  :created_at: 2026-03-01 17:34:00.861687000 Z
+submission_901:
+  :submitters:
+  - :name: Somebody Else
+    :sid: '0019'
+"""
+    files = {"submission_900/bot.py": PAPER, "submission_901/bot.py": ROCK}
+    files["submission_metadata.yml"] = metadata
+    save("class.zip", {f"assignment_1_export/{name}": data for name, data in files.items()})
+    assert "Gradescope: 2 " in botbout(*GRADE).stderr
+    assert {key: row["student"] for key, row in rows_of(OUT).items()} == {
+        "0015": "Jo Doe",
+        "u16": "Al Roe",
+        "0019": "Somebody Else",
+    }
+    save(".", {"export.csv": EXPORTS["Canvas"]})
+    assert "under another name" in botbout(*FILL).stdout
+    assert imported("Canvas") == {15: 20, 16: 20}
+
+
+def test_adjustments_stay_in_force_and_only_their_own_student_sees_them():
+    command = hand_in("Moodle")
+    botbout(*command)
+    rows = "ID;Mark;Factor;Reason\n15;;0,9;2 days <late>\n0019;12,5;;By email\nSolo_2;;110%;Bonus"
+    save(".", {"own.csv": rows})
+    moved = botbout_json(*command, "--adjustments=own.csv")["moved"]
+    assert sorted(tuple(each.values()) for each in moved) == [
+        ("15", 20, 18),
+        ("17", 10, 11),
+        ("19", None, 12.5),
+    ]
+    assert "0 marks moved" in botbout(*command).stdout
+    assert imported("Moodle") == {15: 18, 16: 20, 17: 11, 18: 0, 19: 12.5, 20: 10}
+    assert "multiplied by 0.9: 2 days &lt;late&gt;" in cells(filled())[1][-1]
+    assert "2 days <late>" in page("Jo Doe (15)") and "By email" in page("Mia Moe (19)")
+    shared = zipped_pages("moodle")["Team A_19_assignsubmission_file_/botbout-feedback.html"]
+    assert "2 days" not in shared + page("Al Roe (16)") and "Your mark" not in shared
+    assert "0 marks moved" in botbout("grade", "class.zip", "--again").stdout
+    assert "Jo Doe (15): from 18 to 20" in botbout(*command, "--adjustments=none").stdout
+
+
+@pytest.mark.parametrize(
+    ("flag", "text", "words"),
+    [
+        ("adjustments", "id,factor\n99,1", "nobody in this class"),
+        ("adjustments", "id,factor\n15,90", "from 0 to 2"),
+        ("adjustments", "id,mark\n15,85", "from 0 to 20"),
+        ("adjustments", "id,mark\n15,-2", "from 0 to 20"),
+        ("adjustments", "id,mark,reason\n15,7,5,late", "more cells than its header"),
+        ("adjustments", "id,mark,factor\n15,7,1", "not both"),
+        ("adjustments", "id,mark\n15,7\nu15,8", "as line 2 does"),
+        ("adjustments", 'id,mark,reason\n15,7,"late\n16,8,ill', "is not CSV"),
+        ("groups", "id,group\n15,A\n0015,B", "another group than line 2"),
+        ("groups", "id,group\n1.2E+11,A", "rounded"),
+        ("groups", "id,work\n15,99", "the download lacks"),
+        ("groups", "name,group\nJo,A", "no header that botbout knows"),
+        ("gradebook", EXPORTS["Moodle"], "ids mean different people"),
+        ("gradebook", sheet([*canvas_export(), canvas_export()[-1]]), "as line 9 has"),
+        ("gradebook", EXPORTS["Canvas"].replace(b"20.00", b"1,000"), "Give it with --points"),
+        (
+            "gradebook",
+            EXPORTS["Blackboard"].decode("utf-16").replace("20 Score", "20 Letter"),
+            "not hold points",
+        ),
+        ("gradebook", EXPORTS["Canvas"].decode().replace("Moe", "Mło").encode("cp1250"), "UTF-8"),
+    ],
+)
+def test_a_file_that_could_give_a_wrong_mark_is_refused_before_play(flag, text, words, hosts):
+    hand_in("Canvas")
+    save(".", {"given.csv": text})
+    command = GRADE if flag == "gradebook" else FILL
+    assert words in botbout(*command, f"--{flag}=given.csv", status=2).stderr
+    assert not hosts.played
+
+
+def test_of_several_assignments_the_teacher_names_one_and_the_file_keeps_its_decimal_comma():
+    command = hand_in("Canvas")
+    rows = [[*row, "7,50"] for row in canvas_export()]
+    rows[0][-1], rows[1][-1], rows[-1][5] = "Essay (43)", "", "EX"
+    save(".", {"export.csv": sheet(rows, ";", "utf-16")})
+    assert "'Bot' and 'Essay'. Name one with --column" in botbout(*command, status=2).stderr
+    assert "Excused" in botbout(*command, "--column=bot", "--points=15").stdout
+    assert [row[5] for row in cells(filled())[3:]] == ["15", "15", "7,5", "0", "", "EX"]
+    assert filled().startswith(b"Student;")
+    assert "no mark above 20" in botbout(*hand_in("Moodle"), "--points=21", status=2).stderr
+
+
+def test_canvas_finds_the_user_and_the_latest_upload_in_each_name_of_its_zip():
+    botbout(*hand_in("Canvas"))
+    pages = zipped_pages("canvas")
+    by_numbers = {tuple(filter(str.isdecimal, name.split("_")))[:2]: pages[name] for name in pages}
+    assert sorted(by_numbers) == [("16", "500"), ("17", "501"), ("18", "502"), ("20", "504")]
+    assert "Ünal, Zoë" in by_numbers["20", "504"] and "Team A" in by_numbers["16", "500"]
+
+
+def test_the_teacher_s_page_has_alike_bots_once_as_a_group_and_is_not_public():
+    work = {f"S{n}_{n}": {"bot.py": SCISSORS + f"# <b>by {n}"} for n in range(12)}
+    save("class.zip", moodle(work | {"<i>Cy_20": {"essay.pdf": PDF}}))
+    book = botbout_json(*GRADE)
+    assert [len(each["works"]) for each in book["alike"]] == [12]
+    assert max(len(each["similar_to"]) for each in book["grades"]) == 10
+    assert float(rows_of(OUT)["0"]["margin"]) == book["grades"][1]["margin"] > 0
+    text = (OUT / "teacher.html").read_text("utf-8")
+    assert text.count("12 bots have the same source") == 1 and "&lt;b&gt;by 0" in text
+    assert "<i>Cy" not in text and "essay.pdf" in text and "<b>13</b>" in text
+    assert not (OUT / "public").exists() and "/teacher.html" in (OUT / ".gitignore").read_text()
+
+
+FINAL = """\
+rank,bot,entrant,disqualified,result,name,email,student_id,house,not_played
+1,House,9,False,final,,,,True,
+2,Cheat,8,True,final,Mia Moe,,0019,False,
+3,Red,1,False,final,Jo Doe,,0015,False,
+3,Red,1,False,final,Al Roe,u16,,False,
+4,Wei,2,False,final,Wei Wang,,0017,False,
+4,Guest,3,False,final,Guest,,,False,
+6,Wang,4,False,final,Wei Wang,,0018,False,
+,Zoë,5,False,final,Zoë Ünal,,0020,False,no upload
+"""
+
+
+def test_a_final_s_places_give_marks_in_even_steps_without_the_house():
+    save(".", {"final.csv": FINAL, "export.csv": EXPORTS["Canvas"], "own.csv": "id,mark\n20,3"})
+    command = ["grade", "final.csv", "--gradebook=export.csv"]
+    said = botbout(*command).stdout
+    assert imported("Canvas") == {15: 20, 16: 20, 17: 16.67, 18: 10}
+    assert all(each in said for each in ("(disqualified)", "(no upload)", "No ID in the roster"))
+    botbout(*command, "--last-place=5", "--adjustments=own.csv")
+    assert imported("Canvas") == {15: 20, 16: 20, 17: 15, 18: 5, 20: 3}
+    save(".", {"final.csv": FINAL.replace("final", "ladder")})
+    assert "Marks need a final" in botbout(*command, status=2).stderr
