@@ -236,7 +236,6 @@ def test_a_dealt_game_of_three_seats_is_graded_against_its_own_samples():
     assert json.loads(again.stdout)["grades"] == book["grades"] and "played 0." in again.stderr
 
 
-@pytest.mark.parametrize("bare", [False, True])
 def table_of(title, number=0):
     rows = re.findall(r"<thead>(.*?)</table>", feedback(title), re.DOTALL)[number].split("<tr>")[1:]
     cells = (re.split(r"<t[dh]\b[^>]*>", row)[1:] for row in rows)
@@ -272,6 +271,7 @@ def test_in_a_game_played_for_score_feedback_has_the_gain_that_gives_the_share()
     assert float(share[:-1]) == pytest.approx(50 + 50 * gained / pot, abs=1)
 
 
+@pytest.mark.parametrize("bare", [False, True])
 def test_a_starter_with_one_field_changed_is_the_student_s_own(bare):
     game = load_game("rps")
     name, text = starter("bot", "javascript", game, bare=bare)
