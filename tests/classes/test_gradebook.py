@@ -94,7 +94,7 @@ def test_each_system_imports_the_right_marks_and_nothing_else_changes(system, ho
 
 
 def test_the_teacher_says_whose_a_namesake_s_work_is():
-    save(".", {"whose.csv": "id,group,work\nu15,Team A\nu16,Team A\nu17,,918\n0018,,917"})
+    save(".", {"whose.csv": "id,group,work\nu17,,918\n0018,,917"})
     botbout(*hand_in("Brightspace"), "--groups=whose.csv")
     assert imported("Brightspace") == {15: 20, 16: 20, 17: 0, 18: 10, 20: 10}
 
@@ -227,6 +227,8 @@ def test_adjustments_stay_in_force_and_only_their_own_student_sees_them():
         ("adjustments", 'id,mark,reason\n15,7,"late\n16,8,ill', "is not CSV"),
         ("groups", "id,group\n15,A\n0015,B", "another group than line 2"),
         ("groups", "id,group\n1.2E+11,A", "rounded"),
+        ("groups", "id,group,name\n15,A,Mia Moe", "but '15' is 'Doe, Jo'"),
+        ("adjustments", "id,mark,name\n15,1,Mia", "but '15' is 'Doe, Jo'"),
         ("groups", "id,work\n15,99", "the download lacks"),
         ("groups", "name,group\nJo,A", "no header that botbout knows"),
         ("gradebook", EXPORTS["Moodle"], "ids mean different people"),
@@ -258,6 +260,17 @@ def test_of_several_assignments_the_teacher_names_one_and_the_file_keeps_its_dec
     assert [row[5] for row in cells(filled())[3:]] == ["15", "15", "7,5", "0", "", "EX"]
     assert filled().startswith(b"Student;")
     assert "no mark above 20" in botbout(*hand_in("Moodle"), "--points=21", status=2).stderr
+
+
+def test_files_as_a_spreadsheet_saves_them_read_like_clean_ones():
+    command = hand_in("Canvas")
+    rows = [[*row, note] for row, note in zip(canvas_export(), ["Notes", *"x" * 8], strict=True)]
+    export = sheet([["Spring term"], [], *rows, [""] * 8], "\t", "cp1252")
+    groups = "sep=;\r\nOur teams\r\n\r\nTeam Name;Student ID\r\n team a ; 0015\r\nTeam A;U16\r\n;"
+    save(".", {"export.csv": export, "groups.csv": groups.encode("utf-16")})
+    botbout(*command)
+    assert imported("Canvas") == {15: 20, 16: 20, 17: 10, 18: 0, 20: 10}
+    assert cells(filled())[-1][0] == "Ünal, Zoë"
 
 
 def test_canvas_finds_the_user_and_the_latest_upload_in_each_name_of_its_zip():

@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 
+from tests.helpers import botbout_json
 from tests.web.acting import csv_rows
 from tests.web.sites import shell_source
 
@@ -44,6 +45,16 @@ def test_the_organisers_csv_has_every_person_and_why_they_did_not_play(site, fin
         ("", "flo", "flo", "flo@example.org", "ID-flo", "False", "disqualified"),
         ("", "house", "", "", "", "True", "left out"),
     ]
+
+
+def test_the_organisers_csv_fills_a_gradebook(site, finished, tmp_path):
+    results = site.ask("GET", f"{finished}/standings.csv", site.token).content
+    (tmp_path / "final.csv").write_bytes(results)
+    rows = "".join(f"{name},ID-{name},\n" for name in ("ada", "bo", "cy", "di", "flo"))
+    (tmp_path / "book.csv").write_text(f"Username,Student ID,Bot [Total Pts: 8 Score] |1\n{rows}")
+    book = botbout_json("grade", "final.csv", "--gradebook=book.csv", cwd=tmp_path)
+    marks = {each["student_id"]: each["mark"] for each in book["grades"]}
+    assert marks == {"ada": 8, "bo": 8, "cy": 4, "di": None, "ID-ed": None, "flo": None}
 
 
 def test_the_public_csv_has_none_of_that_also_when_the_organiser_downloads_it(site, finished):

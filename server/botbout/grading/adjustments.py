@@ -6,13 +6,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from botbout.grading.directory import Directory, Listed, id_key
-from botbout.grading.groups import ID_HEADINGS
+from botbout.grading.groups import ID_HEADINGS, NAME_HEADINGS, check_name
 from botbout.model.grades import Adjustment, Person
 from botbout.support.sheets import Row, Table, number_in
 from botbout.support.text import listed_few
 
 _HEADINGS = {
     "id": ID_HEADINGS,
+    "name": NAME_HEADINGS,
     "mark": ("(mark|grade)s?",),
     "factor": ("factors?",),
     "reason": ("reasons?", "(comment|note)s?"),
@@ -40,6 +41,8 @@ def adjusted(
         if len(meant) > 1:
             which = listed_few([f"the {kind} {key!r}" for kind, key in meant])
             raise table.wrong(row, f"has {name!r}, which may mean {which}. Use another id")
+        for each in gradebook.with_any_id(name):
+            check_name(table, row, cells, each)
         if meant[0] in found:
             raise table.wrong(row, f"adjusts {name!r}, as line {found[meant[0]][1]} does. Keep one")
         found[meant[0]] = _adjustment(table, row, cells, points), row.line

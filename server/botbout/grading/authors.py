@@ -61,7 +61,9 @@ class Authors:
         )
         self._of_gradebook = _groups_in(self._known)
         self._by_name = defaultdict(list)
-        for group in self._groups or self._of_gradebook.values():
+        in_file = {group_key(each.name) for each in self._groups}
+        others = (e for e in self._of_gradebook.values() if group_key(e.name) not in in_file)
+        for group in (*self._groups, *others):
             self._by_name[group_key(group.name)].append(group)
         self._has_group_folders = self._system == MOODLE and any(map(self._named, self._works))
         if self._system == MOODLE and not (export or self._has_group_folders):
@@ -92,9 +94,8 @@ class Authors:
             for each in group.members:
                 is_sure = in_groups[each.id] == 1
                 work_id, doubt = (works[0].id, "") if is_sure else ("", SEVERAL_WORKS)
-                name = each.name or next(
-                    (e.name for e in works if e.id == each.id and not self._named(e)), each.id
-                )
+                own = (e.name for e in works if e.id == each.id and not self._named(e))
+                name = each.name or next(own, each.id)
                 people[each.id] = Person(each.id, name, work_id, group.name, doubt)
         doubts = {each.id: why for _, (why, whose) in unclear for each in whose}
         members = (each for group in self._groups for each in group.members)

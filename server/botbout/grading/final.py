@@ -63,9 +63,9 @@ def read_final(path: Path, export: Export, last_share: float) -> list[Finalist]:
 
 
 def _person(line: int, cells: dict[str, str], export: Export) -> Person:
-    """As the gradebook has them. An email counts only for someone without an ID."""
+    """As the gradebook has them."""
     name, given = cells["name"].removeprefix("'"), bare_id(cells["id"] or cells["email"])
-    found = export.directory.with_any_id(given)
+    found = export.directory.with_any_id(given, cells["email"])
     if len(found) == 1 and may_be_one_person(name, found[0].name):
         return Person(found[0].id, found[0].name or name)
     if given and not found:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from botbout.errors import InputError
-from botbout.grading.directory import Directory, Listed, bare_id, id_key
-from botbout.support.sheets import Table
+from botbout.grading.directory import Directory, Listed, bare_id, id_key, may_be_one_person
+from botbout.support.sheets import Row, Table
 
 # In the order of choice. Canvas's own export of groups has three kinds of id.
 ID_HEADINGS = (
@@ -16,11 +16,12 @@ ID_HEADINGS = (
     "username|login(id)?",
     "email(address)?",
 )
+NAME_HEADINGS = ("(student|full)?name", "student")
 _HEADINGS = {
     "id": ID_HEADINGS,
     "group": ("(group|team)s?(name)?", "(group|team)(number|no|id)"),
     "work": ("work",),
-    "name": ("(student|full)?name|student",),
+    "name": NAME_HEADINGS,
 }
 _ADVICE = 'A file of groups has a row for each member, under the headings "id" and "group".'
 
@@ -50,6 +51,7 @@ def read_groups(path: Path, known: Directory) -> list[Group]:
             raise table.wrong(
                 row, f"has {cells['id']!r}, an id of {len(found)} people. Use another"
             )
+        check_name(table, row, cells, found[0])
         key = name.casefold() or f"\n{work}"
         names.setdefault(key, name)
         if work and works.setdefault(key, work) != work:
@@ -62,3 +64,9 @@ def read_groups(path: Path, known: Directory) -> list[Group]:
     if not members:
         raise InputError(f"{table.title} puts nobody in a group. {_ADVICE}")
     return [Group(names[key], tuple(each), works.get(key, "")) for key, each in members.items()]
+
+
+def check_name(table: Table, row: Row, cells: dict[str, str], found: Listed) -> None:
+    """A name beside an id shows up a slip, such as a number of another kind."""
+    if not may_be_one_person(cells["name"], found.name):
+        raise table.wrong(row, f"names {cells['name']!r}, but {cells['id']!r} is {found.name!r}")

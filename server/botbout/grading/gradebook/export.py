@@ -15,7 +15,7 @@ from botbout.grading.gradebook.layouts import (
     LAYOUTS,
     MarkColumn,
     column_headed,
-    is_about_columns,
+    points_possible,
 )
 from botbout.model.grades import Grade
 from botbout.support.sheets import Row, Table, columns_headed, number_in
@@ -60,7 +60,7 @@ class Export:
             quoting=csv.QUOTE_ALL if self.system == BLACKBOARD else csv.QUOTE_MINIMAL,
         )
         width, point = len(table.header.cells), self._decimal_point()
-        own_words = [*self._names, *self._groups, *self._columns(["onlinetext"])]
+        own_words = [*self._names, *self._columns(["onlinetext"])]
         for row in (table.header, *table.rows):
             cells = (row.saved + [""] * width)[:width]
             if person := self._people.get(row.line):
@@ -105,10 +105,11 @@ class Export:
         """By their lines."""
         table, people, lines = self._table, {}, dict[str, int]()
         id_columns = self._columns(self._layout.ids)
+        maxima = points_possible(table) if self.system == CANVAS else None
         for row in table.rows:
-            if self.system == CANVAS and is_about_columns(row):
-                continue
             ids = [bare_id(row.cell(column)) for column in id_columns]
+            if maxima and row.line <= maxima.line and not ids[0].isdecimal():
+                continue
             # Brightspace imports by either of its ids, and someone may lack the first.
             own = ids[0] or (next(filter(None, ids), "") if self.system == BRIGHTSPACE else "")
             if row.width < len(table.header.cells):

@@ -44,18 +44,14 @@ def _moodle(table: Table) -> Iterator[MarkColumn]:
         yield MarkColumn(column, "Grade", maximum, comments, takes_points=not is_scale)
 
 
-def is_points_possible(row: Row) -> bool:
-    return row.cell(1).casefold() == "points possible"
-
-
-def is_about_columns(row: Row) -> bool:
-    """Whether it is one of the rows that Canvas puts between its header and its students."""
-    is_policy = re.compile(r"(muted|manual posting.*)?", re.IGNORECASE).fullmatch
-    return is_points_possible(row) or all(map(is_policy, row.cells))
+def points_possible(table: Table) -> Row | None:
+    """The last of the rows that Canvas puts between its header and its students."""
+    rows = (row for row in table.rows[:3] if columns_headed(row, "pointspossible"))
+    return next(rows, None)
 
 
 def _canvas(table: Table) -> Iterator[MarkColumn]:
-    maxima = next(filter(is_points_possible, table.rows), None)
+    maxima = points_possible(table)
     for column, heading in enumerate(table.header.cells, 1):
         maximum = maxima.cell(column) if maxima else ""
         found = re.fullmatch(r"(.*?)\s*\(\d+\)", heading, re.DOTALL)
