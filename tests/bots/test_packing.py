@@ -253,7 +253,7 @@ def test_a_large_file_is_packed_hastily_unless_it_would_then_not_fit(monkeypatch
     monkeypatch.setattr("botbout.bots.packing.archives._LARGE_FILE_BYTES", 1000)
     files = {"net": " ".join(str(number**2 % 977) for number in range(20_000)).encode()}
     hasty = write_zip(files, Room())
-    tight = write_zip(files, Room((len(hasty) - 1) / 2**20))
+    tight = write_zip(files, Room((len(hasty) - 200) / 2**20))
     assert len(tight) < len(hasty)
     assert read_archive(tight) == read_archive(hasty) == files
 
