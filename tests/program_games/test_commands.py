@@ -51,6 +51,7 @@ def test_its_environment_is_part_of_a_matchs_name(hosts, tmp_path, capsys):  # n
     hosts.give_python(["once"])
     bots = ["bots/a.sh", "bots/b.sh", "bots/c.sh"]
     botbout.run_tournament(bots, game=shell_game(tmp_path / "game"))
+    assert hosts.played[0].game_environment == hosts.environments["once"].name
     assert update(hosts).reused == 3
     hosts.give_python(["once"], numpy="2.1")
     hosts.most = 2

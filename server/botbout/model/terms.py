@@ -94,8 +94,11 @@ class Terms(Struct, frozen=True):
         seated = tuple(bots)
         names = tuple(map(self.environment_of, seated))
         opening = self.opening_of(repeat)
-        return MatchSpec(
+        spec = MatchSpec(
             self.game_ref, self.rules, seed, seated, self.limits, self.logging, names, opening
+        )
+        return replace(
+            spec, game_environment=self.game_environment, game_entry_point=self.game_entry_point
         )
 
     def opening_of(self, repeat: int) -> Opening:

@@ -20,6 +20,7 @@ from botbout.games.wires import Seating
 from botbout.model.records import MatchResult, MatchSpec, Program, SeatResult
 from botbout.model.uci import UCI
 from botbout.referee.clock import MS
+from botbout.referee.game_at_table import GameAtTable
 from botbout.referee.match_clock import MatchClock
 from botbout.referee.person import Console, Person
 from botbout.referee.retrace import record_questions, with_line
@@ -37,6 +38,7 @@ async def play(
     programs: Sequence[Program | Console],
     sandbox: Sandbox,
     trace: Trace | None = None,
+    game_program: Program | None = None,
 ) -> MatchResult:
     """Plays a match on one core. It takes over this thread, so play one match at a time.
 
@@ -46,10 +48,11 @@ async def play(
         with ExitStack() as stack:
             stack.enter_context(pinned_to(claim_core(stack)))
             quota = Quota(spec.limits.memory_mb, log_kb=spec.logging.kept_kb)
-            game = load_game(spec.game)
+            table: list[Seat] = []
+            at_table = GameAtTable(table)
+            game = at_table.seated(load_game(spec.game), game_program, sandbox)
             rules = read_rules(game, spec.rules)
             opened = open_match(game, rules, spec.seed, spec.opening)
-            table: list[Seat] = []
             questions: dict[int, list[bytes]] = {}  # by seat
             seats: list[Seat | Person] = []
             for index, program in enumerate(programs):
@@ -65,6 +68,7 @@ async def play(
                 )
                 wire = wire_of(seating, program.wire, spec.bots[index].parameters)
                 table.append(Seat(index, box, table, wire, spec, program.advice, trace))
+                table[-1].pause_game = at_table.pause
                 seats.append(table[-1])
             result = await _referee(spec, game, rules, opened, seats, sandbox)
             for index in [each for each in questions if result.seats[each].fault][:1]:

@@ -32,8 +32,9 @@ class LocalRunner:
 
     async def try_once(self, spec: MatchSpec) -> MatchResult:
         programs = await self._machine.programs(spec)
+        game = await self._machine.game_program(spec)
         copy = os.fspath(home_of(spec.game)) if spec.game.digest else None
-        order = Order(spec, programs, self._sandbox, self._machine.trace, copy)
+        order = Order(spec, programs, self._sandbox, self._machine.trace, copy, game)
         async with self._turns:
             answer = await self._ask_a_worker(order)
         if answer.result is None:

@@ -24,6 +24,7 @@ class Order(Struct):
     sandbox: Sandbox
     trace: bool
     game_copy: str | None  # the folder in which the parent has unpacked a stored game
+    game_program: Program | None = None
 
 
 class Answer(Struct):
@@ -46,7 +47,9 @@ async def _fulfil(order: Order, parent: Link[Order]) -> None:
     if order.game_copy:
         share_copy(order.spec.game, Path(order.game_copy))
     try:
-        answer = Answer(await play(order.spec, order.programs, order.sandbox, trace))
+        answer = Answer(
+            await play(order.spec, order.programs, order.sandbox, trace, order.game_program)
+        )
     except BotboutError as error:
         answer = Answer(failure=str(error))
     await parent.send(answer)

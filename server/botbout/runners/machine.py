@@ -16,6 +16,7 @@ from botbout.bots.building.engine_probe import engine_options
 from botbout.errors import HostError
 from botbout.games.loading.copies import add_stored_copy, has_copy, is_program
 from botbout.games.loading.packing import MANIFEST, unzipped
+from botbout.games.programs.hosting import GAME_MEMORY_MB
 from botbout.games.registry import load_game
 from botbout.model.environments import Admission, EntryPoint, EnvironmentName, differing_parts
 from botbout.model.records import BotRef, GameRef, Level, MatchResult, MatchSpec, Program
@@ -26,6 +27,7 @@ from botbout.referee.game_pool import end_game_processes
 from botbout.referee.person import Console
 from botbout.referee.trace import trace_to
 from botbout.runners import game_host, with_tries
+from botbout.runners.game_programs import cant_run, program_bundle
 from botbout.sandbox import Sandbox, open_sandbox
 from botbout.sandbox.claims import usable_cores
 from botbout.support.notices import notify
@@ -135,6 +137,23 @@ class Machine:
         self._check_environment(bot.name, self._programs[key], admitted_in)
         return self._programs[key]
 
+    async def game_program(self, spec: MatchSpec) -> Program | None:
+        """None unless the game is a program. Call `programs` first, which fetches the game."""
+        if not is_program(game := spec.game):
+            return None
+        name, recorded = load_game(game).name, spec.game_entry_point
+        program = self._game_programs.get((game.digest, recorded))
+        if program is None or await self.builder.is_outdated(program):
+            bundle = await trio.to_thread.run_sync(program_bundle, game)
+            try:
+                program = await self.builder.build(bundle.data, name, GAME_MEMORY_MB, recorded)
+            except BotError as error:
+                self.builder.forget(bundle.digest)  # or no later try could succeed
+                raise cant_run(name, error) from None
+            self._game_programs[game.digest, recorded] = program
+        self._check_environment(f"The game {name}", program, spec.game_environment)
+        return program
+
     def _check_environment(self, name: str, program: Program, admitted_in: EnvironmentName) -> None:
         here = self.builder.environment(program).name
         if admitted_in not in (None, here):
@@ -144,9 +163,9 @@ class Machine:
             )
 
     async def play(self, spec: MatchSpec) -> MatchResult:
-        programs = await self.programs(spec)
+        programs, game = await self.programs(spec), await self.game_program(spec)
         trace = trace_to(sys.stderr, spec) if self.trace else None
-        return await with_tries(lambda: play(spec, programs, self.sandbox, trace))
+        return await with_tries(lambda: play(spec, programs, self.sandbox, trace, game))
 
     async def play_with_person(self, spec: MatchSpec, seat: int, console: Console) -> MatchResult:
         """It has one try: a second would begin again with a person who has seen the cards."""
@@ -156,7 +175,8 @@ class Machine:
             environments=spec.environments[:seat] + spec.environments[seat + 1 :],
         )
         programs = await self.programs(bots)
-        return await play(spec, [*programs[:seat], console, *programs[seat:]], self.sandbox)
+        seated: list[Program | Console] = [*programs[:seat], console, *programs[seat:]]
+        return await play(spec, seated, self.sandbox, None, await self.game_program(spec))
 
 
 @asynccontextmanager
