@@ -1,9 +1,11 @@
 """Starters and samples for a game whose bots speak plain text, in the real sandbox."""
 
 import pytest
+import trio
 
 from botbout.bots import starter
 from botbout.games.registry import load_game
+from tests.bots.bench import bundle
 from tests.bots.test_any_game import match
 from tests.bots.test_starters import COMPILED, RUNTIME_OF
 from tests.games.playing import ROOT
@@ -31,7 +33,8 @@ def test_a_starter_plays_a_text_game(bench, need_runtime, awkward, language, bar
     need_runtime(RUNTIME_OF[language])
     name, text = starter("ada", language, load_game(awkward), bare=bare)
     assert text.count("CHANGE THIS") == 1 and "The very first looks like this" in text
-    program = bench.build({name: text.encode()}, "heap")
+    program = trio.run(bench.builder.build, bundle({name: text.encode()}), "heap", 512, None, True)
+    assert program.wire == ("json" if bare else "")
     assert match(bench, awkward, [program] * 2).rounds >= 3
 
 

@@ -2,10 +2,13 @@
 
 import re
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
-from tests.helpers import botbout, play, write
+from botbout.commands.debugging import run_on_inputs
+from tests.helpers import botbout, play, python_bot, shell_bot, write
+from tests.sweeps import slow
 
 HEAP = str(Path(__file__).parents[1] / "games/heap.py")
 READ = "read stones seat; read last; "
@@ -70,3 +73,85 @@ def test_a_function_is_given_the_text_and_returns_the_line(seat_of):
     bot = 'def choose_move(view):\n    return f"TAKE {int(view.split()[0]) % 3}"\n'
     seat = seat_of(bot, "bot.py")
     assert (seat.fault, seat.score) == (None, 1)
+
+
+UNCHANGED = {
+    "helpers.py": """
+        import sys
+        def make_move(stones): return "TAKE 1"
+        def choose_move(stones): return make_move(stones)
+        while True:
+            stones, _ = sys.stdin.readline().split()
+            sys.stdin.readline()
+            print(choose_move(stones))
+    """,
+    "globals.js": """
+        function makeMove() { return "TAKE 1"; }
+        while (true) {
+            const [stones] = readline().split(" ");
+            printErr(stones, readline());
+            print(makeMove());
+        }
+    """,
+    "unflushed.c": r"""
+        #include <stdio.h>
+        int main() {
+            char last[20];
+            while (1) {
+                scanf("%*d%*d\n");
+                fgets(last, 20, stdin);
+                printf("TAKE 1\n");
+            }
+        }
+    """,
+    "Answer.java": """
+        import java.util.*;
+        class Player {
+            public static void main(String args[]) {
+                Scanner in = new Scanner(System.in);
+                while (true) {
+                    in.nextInt();
+                    in.nextInt();
+                    if (!in.next().equals("NONE")) in.nextInt();
+                    System.out.println("TAKE 1");
+                }
+            }
+        }
+    """,
+}
+
+
+@pytest.mark.parametrize("file", [*list(UNCHANGED)[:3], slow("Answer.java")])
+def test_a_bot_for_codingame_plays_unchanged(seat_of, file):
+    seat = seat_of(dedent(UNCHANGED[file]).replace("\n", "\r\n"), file)
+    assert (seat.fault, seat.score) == (None, 1)
+
+
+def test_a_json_bot_in_a_text_game_is_told_so(tmp_path, taker):
+    for bot in (python_bot(tmp_path / "wire.py"), write(tmp_path / "any.sh", "echo '{\"a\":1}'")):
+        fault = play(bot, taker, game=HEAP).seats[0].fault
+        assert fault.author_hint.count("written for JSON") == 1
+
+
+def test_a_text_bot_in_a_json_game_is_told_so(tmp_path):
+    bot = write(tmp_path / "bot.py", "while True:\n    print(int(input()))\n")
+    hint = play(bot, shell_bot(tmp_path / "rock.sh")).seats[0].fault.author_hint
+    assert hint.startswith("It seems to be written for plain text")
+
+
+def test_a_debug_print_is_taken_for_the_move_and_the_hint_says_so(seat_of):
+    fault = seat_of(f"{READ} echo thinking; echo TAKE 1").fault
+    assert (fault.kind, fault.reply) == ("invalid_move", "thinking")
+    assert "stderr" in fault.hint and "JSON" not in fault.hint
+
+
+def test_each_bot_can_be_debugged_on_the_lines_that_it_was_sent(tmp_path, capfd):
+    lines = write(tmp_path / "lines.js", UNCHANGED["globals.js"])
+    function = write(tmp_path / "function.py", 'def choose_move(view):\n    return "TAKE 2"\n')
+    botbout("match", lines, function, "--game", HEAP, "--out", (out := tmp_path / "out"))
+    inputs = [botbout("replay", 1, "--inputs", seat, "--out", out).stdout for seat in (0, 1)]
+    assert inputs[0] == "5 0\nNONE\n2 0\nTAKE 2\n"
+    assert run_on_inputs(str(lines), write(tmp_path / "0.txt", inputs[0]), {}) == 0
+    assert capfd.readouterr().out == "TAKE 1\nTAKE 1\n"
+    run_on_inputs(str(function), write(tmp_path / "1.txt", inputs[1]), {})
+    assert '"TAKE 2"' in capfd.readouterr().out

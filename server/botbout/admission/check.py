@@ -62,7 +62,7 @@ async def check_bot(
         bundle = load()
         name = with_parameters(bundle.name, parameters)
         check_mix(bundle, terms)
-        found = describe(bundle.data, terms.game_name, bundle.entry_point)
+        found = describe(bundle.data, terms.game_name, bundle.entry_point, terms.is_text)
         admission = await machine.admit(bundle, terms)
         parameters = fitted(parameters, admission, terms)
     except BotError as error:
@@ -195,7 +195,7 @@ def _judge(
             yield replace(Step(step, "failed", **shared), message=message)
             return
         if unasked and step == ONE_LINE:
-            hint = "Read a line, then write exactly one. Send anything else to stderr."
+            hint = "Read a question, then write exactly one line. Send anything else to stderr."
             failed = Step.of(
                 step, "failed", Problem("it wrote a line that was not asked for", hint)
             )

@@ -143,6 +143,7 @@ def agree_terms(
         lower_wins=game.lower_wins,
         usual_repeats=game.default_repeats or 1,
         openings_file=lasting_file_of(settings.openings),
+        is_text=game.wire == "text",
     )
 
 

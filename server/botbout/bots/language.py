@@ -22,6 +22,7 @@ class SourceFiles(Protocol):
     """What a language may ask about a bot's files. `detection/sources.py` answers."""
 
     files: Files
+    is_text: bool
 
     @property
     def own(self) -> Mapping[str, "Language"]: ...

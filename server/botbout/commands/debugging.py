@@ -13,16 +13,25 @@ from botbout.bots import BotError
 from botbout.commands.locating import locate
 from botbout.errors import InputError
 from botbout.games.registry import BUILT_IN, DEFAULT_GAME
+from botbout.model.records import Limits
 from botbout.runners.machine import open_machine
 from botbout.support.text import decode
-from botbout_protocol.messages import Start
+from botbout_protocol.messages import PROTOCOL_VERSION, BotLimits, Start
+
+# A text bot's inputs say nothing of its match.
+_TEXT_START = Start(
+    PROTOCOL_VERSION, "a text game", {}, 0, 0, 0, "", BotLimits(0, 0, Limits().memory_mb)
+)
 
 
 def run_on_inputs(bot: str, inputs: Path, runtimes: Mapping[str, str]) -> int:
     """Gives the bot's exit status."""
     lines = decode(inputs.read_bytes())  # PowerShell's > writes UTF-16
+    is_text = bool(lines.strip()) and not lines.startswith("{")
     try:
-        start = msgspec.json.decode(lines.partition("\n")[0], type=Start)
+        start = (
+            _TEXT_START if is_text else msgspec.json.decode(lines.partition("\n")[0], type=Start)
+        )
     except msgspec.DecodeError:
         raise InputError(
             f"{inputs} has no match's start line. Write it again with replay --inputs."
@@ -34,7 +43,7 @@ def run_on_inputs(bot: str, inputs: Path, runtimes: Mapping[str, str]) -> int:
         async with open_machine("none", runtimes, []) as machine:
             try:
                 program = await machine.builder.build(
-                    source.pack(terms).data, start.game, start.limits.memory_mb
+                    source.pack(terms).data, start.game, start.limits.memory_mb, is_text=is_text
                 )
             except BotError as error:
                 raise InputError(f"{bot} can't play: {error}") from None

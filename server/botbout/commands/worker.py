@@ -116,7 +116,7 @@ class _Performer:
 
     async def perform(self, task: Task, needs: Needs) -> TaskResult:
         if isinstance(task, Build):
-            return await self._build(task, needs.game.name)
+            return await self._build(task, needs.game)
         game = task.spec.game
         own = next((own for named, own in self._games.items() if needs.game.is_met_by(named)), None)
         if not (self._trusts_games and game.digest):
@@ -124,10 +124,10 @@ class _Performer:
         result = await self._runner.try_once(replace(task.spec, game=game))
         return TaskResult(PackedResult.of(result))
 
-    async def _build(self, task: Build, game_name: str) -> TaskResult:
+    async def _build(self, task: Build, game: NamedGame) -> TaskResult:
         bundle = await self._machine.stored(task.bot)
         try:
-            admission = await self._machine.build(bundle, game_name, task.memory_mb)
+            admission = await self._machine.build(bundle, game.name, task.memory_mb, game.is_text)
         except MissingRuntime as error:  # no worker lists this one, so others get their try
             return TaskResult(
                 rejection=error.problem, missing_runtime=error.runtime, failure=str(error)

@@ -14,6 +14,10 @@ from botbout.model.records import Fault, Limits
 from botbout.support.text import shorten
 from botbout_protocol.messages import Turn
 
+WRITTEN_FOR_JSON = (
+    "It seems to be written for JSON, but this game's bots speak plain text: "
+    "they read the lines that its rules describe, and print the move alone."
+)
 _WAITS_FOR_MORE = "It may be waiting for more lines than a view has. A blank line is no move."
 
 
@@ -94,6 +98,8 @@ class TextWire(Wire):
             offence.message += ", after its start-up time"
         if offence.topic == "flush":
             offence.hint = f"{_WAITS_FOR_MORE} {offence.hint}"
+        if is_first and reply.startswith(b'{"'):
+            offence.hint = WRITTEN_FOR_JSON
         if offence.kind == "invalid_move" and not offence.hint:
             offence.hint = "Its first line after a view is its move, so send all else to stderr."
         return offence, reply

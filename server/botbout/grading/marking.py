@@ -182,7 +182,7 @@ class Marking:
         with suppress(BotError):
             if student.digest:
                 data = self._store.bundle(student.digest)
-                return describe(data, self._terms.game_name)
+                return describe(data, self._terms.game_name, is_text=self._terms.is_text)
         return None
 
     def _plays_variedly(self, student_id: str) -> bool:

@@ -286,6 +286,7 @@ class Advice(Struct, frozen=True):
     missing_function: str = ""  # the one that it lacks, if it reads no input either
     entry: str = ""  # the file to look for in an error that no pattern finds a place in
     guessed_runner: str = ""  # the one that it was taken to be for, with no clear sign of that
+    other_wire: str = ""  # a hint, if it seems to be for JSON in a text game, or the reverse
 
 
 class Program(Struct, frozen=True):

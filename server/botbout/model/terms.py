@@ -58,6 +58,7 @@ class Terms(Struct, frozen=True):
     usual_repeats: int = 1  # as many as the game needs to tell bots apart
     openings_file: str = ""  # where they were read, for `--update` to read them again
     game_entry_point: EntryPoint | None = None  # of a game that is a program
+    is_text: bool = False  # the game's bots speak plain text
 
     @property
     def game_ref(self) -> GameRef:

@@ -56,11 +56,12 @@ def timeout(
         return Offence("timeout", message, "It hangs, as in a wait for a disk or a child process.")
     if overrun == "match":
         message = f"it used up its {clock.match_limit // MS} ms for the whole match"
-        return Offence("timeout", message, "Each turn's time_left_ms says what remains.")
+        hint = "Do less work in each move. In JSON, each turn's time_left_ms says what remains."
+        return Offence("timeout", message, hint)
     topic: Topic | None = None
     operator_hint = ""
     if unread:
-        cause, hint = "has stopped reading its input", "Read one line before each reply."
+        cause, hint = "has stopped reading its input", "Read each question before its reply."
     elif unfinished_line:
         cause, hint = "left a line unfinished", "End each reply with a newline."
     elif by_wall_time:

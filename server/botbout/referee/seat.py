@@ -194,6 +194,12 @@ class Seat:
         reply, log = self._line or bytes(self._splitter.pending), self.box.log()
         is_first = self._wary == _WARY_QUESTIONS - 1
         offence, reply = self.wire.explained(offence, reply, is_first=is_first)
+        is_at_first_line = not self._round or (is_first and not self.wire.greetings)
+        if is_at_first_line and (other_wire := self._advice.other_wire) not in offence.hint:
+            offence.hint = f"{other_wire} {offence.hint}"
+            offence.operator_hint = (
+                offence.operator_hint and f"{other_wire} {offence.operator_hint}"
+            )
         self.fault = replace(
             crashes.advised(offence, log, self._advice).as_fault(round_number),
             sent=_as_text(self._question),

@@ -48,32 +48,36 @@ class Machine:
         self.sandbox, self.builder, self.trace = sandbox, builder, trace
         self.admits_at_once = usable_cores()
         self._fetch = fetch
-        self._programs: dict[tuple[str, str, int, EntryPoint | None], Program] = {}
+        self._programs: dict[tuple[str, str, int, EntryPoint | None, bool], Program] = {}
         self._game_programs: dict[tuple[str, EntryPoint | None], Program] = {}
 
-    async def build(self, bundle: Bundle, game_name: str, memory_mb: int) -> Admission:
+    async def build(
+        self, bundle: Bundle, game_name: str, memory_mb: int, is_text: bool = False
+    ) -> Admission:
         """Raises BotError if the bot is to be rejected."""
-        program = await self._make_ready(bundle, game_name, memory_mb)
+        program = await self._make_ready(bundle, game_name, memory_mb, is_text)
         options = None
         if program.wire == UCI:
             options = await engine_options(self.sandbox, program, memory_mb)
         environment = self.builder.environment(program)
         return Admission(program.warnings, environment, program.entry_point, options)
 
-    async def _make_ready(self, bundle: Bundle, game_name: str, memory_mb: int) -> Program:
+    async def _make_ready(
+        self, bundle: Bundle, game_name: str, memory_mb: int, is_text: bool
+    ) -> Program:
         try:
             program = await self.builder.build(
-                bundle.data, game_name, memory_mb, bundle.entry_point
+                bundle.data, game_name, memory_mb, bundle.entry_point, is_text
             )
         except MissingRuntime:
             self.builder.forget(bundle.digest)  # it may be installed by the next time
             raise
         for entry_point in (bundle.entry_point, program.entry_point):
-            self._programs[bundle.digest, game_name, memory_mb, entry_point] = program
+            self._programs[bundle.digest, game_name, memory_mb, entry_point, is_text] = program
         return program
 
     async def admit(self, bundle: Bundle, terms: Terms) -> Admission:
-        return await self.build(bundle, terms.game_name, terms.limits.memory_mb)
+        return await self.build(bundle, terms.game_name, terms.limits.memory_mb, terms.is_text)
 
     async def stored(self, bot: BotRef) -> Bundle:
         assert self._fetch
@@ -116,11 +120,12 @@ class Machine:
 
     async def programs(self, spec: MatchSpec) -> list[Program]:
         await self.unpack_game(spec.game)
-        game_name, programs = load_game(spec.game).name, []
+        game, programs = load_game(spec.game), []
+        is_text = game.wire == "text"
         for bot, admitted_in in zip_longest(spec.bots, spec.environments):
             try:
                 programs.append(
-                    await self._program(bot, game_name, spec.limits.memory_mb, admitted_in)
+                    await self._program(bot, game.name, spec.limits.memory_mb, is_text, admitted_in)
                 )
             except BotError as error:  # it was admitted once, so the fault is this machine's
                 self.builder.forget(bot.digest)  # or no later try could succeed
@@ -128,12 +133,17 @@ class Machine:
         return programs
 
     async def _program(
-        self, bot: BotRef, game_name: str, memory_mb: int, admitted_in: EnvironmentName
+        self,
+        bot: BotRef,
+        game_name: str,
+        memory_mb: int,
+        is_text: bool,
+        admitted_in: EnvironmentName,
     ) -> Program:
-        key = bot.digest, game_name, memory_mb, bot.entry_point
+        key = bot.digest, game_name, memory_mb, bot.entry_point, is_text
         program = self._programs.get(key)
         if self._fetch and (program is None or await self.builder.is_outdated(program)):
-            await self._make_ready(await self.stored(bot), game_name, memory_mb)
+            await self._make_ready(await self.stored(bot), game_name, memory_mb, is_text)
         self._check_environment(bot.name, self._programs[key], admitted_in)
         return self._programs[key]
 

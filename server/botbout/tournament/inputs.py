@@ -1,5 +1,6 @@
 """The lines that one seat of a stored match was sent, made again from its replay and its notes."""
 
+from botbout.bots.dialects import DIALECTS
 from botbout.games.api import AnyGame
 from botbout.games.blame import blaming
 from botbout.games.registry import read_rules
@@ -22,7 +23,8 @@ def lines_sent(
     rules = read_rules(game, replay.rules)
     opening = replay.opening_moves, replay.position
     seating = Seating(game, rules, replay.seed, limits, seat, len(match.seats), *opening)
-    wire = wire_of(seating, UCI * bot.is_uci, bot.parameters)
+    has_adapter = bot.entry_point and DIALECTS[bot.entry_point.dialect].adapter
+    wire = wire_of(seating, "json" if has_adapter else UCI * bot.is_uci, bot.parameters)
     lines = list(wire.greetings)
     last_asked = wire.last_round_asked(fault) if fault else len(replay.moves) + 1
     time_left, overage_left = limits.match_ms, limits.overage_ms

@@ -8,15 +8,18 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 import trio
+from msgspec.structs import replace
 
 from botbout.bots.building.build import build
 from botbout.bots.building.commands import lay_out_command, resolved
 from botbout.bots.building.environment import Uses, mentioned_runtimes
 from botbout.bots.building.requirements import REQUIREMENTS, missing_requirements
 from botbout.bots.building.runtime_finder import RuntimeFinder, search_path, visible_folders
+from botbout.bots.building.text_bots import text_environment, text_files
 from botbout.bots.description import Description
 from botbout.bots.detection.detect import detect
 from botbout.bots.detection.doubts import doubt_about_entry
+from botbout.bots.detection.other_wire import other_wire_hint
 from botbout.bots.detection.sources import Sources, cleaned
 from botbout.bots.dialects import DIALECTS, function_of
 from botbout.bots.errors import BotError, rejecting
@@ -34,7 +37,7 @@ from botbout.model.uci import UCI
 from botbout.sandbox import Sandbox
 from botbout.support.text import decode, one_line, shorten
 
-_Key = tuple[bytes, str, int, EntryPoint | None]
+_Key = tuple[bytes, str, int, EntryPoint | None, bool]
 
 
 class Builder:
@@ -70,17 +73,22 @@ class Builder:
         return self._uses[program.root].environment()
 
     async def build(
-        self, data: bytes, game: str, memory_mb: int, recorded: EntryPoint | None = None
+        self,
+        data: bytes,
+        game: str,
+        memory_mb: int,
+        recorded: EntryPoint | None = None,
+        is_text: bool = False,
     ) -> Program:
         """Raises BotError if the bot is rejected. Either answer is remembered, and a program
         for as long as its runtimes stay as they are.
         """
-        key = (hashlib.sha256(data).digest(), game, memory_mb, recorded)
+        key = (hashlib.sha256(data).digest(), game, memory_mb, recorded, is_text)
         async with self._locks[key]:
             if key not in self._built or await self.is_outdated(self._built[key]):
                 try:
                     with rejecting():
-                        self._built[key] = await self._build(data, game, memory_mb, recorded)
+                        self._built[key] = await self._build(data, *key[1:])
                 except BotError as error:
                     self._built[key] = type(error)(*error.args)  # its traceback holds the files
                 except OSError as error:
@@ -101,17 +109,18 @@ class Builder:
         return any([each != await self.installation(each.runtime) for each in used])
 
     async def _build(
-        self, data: bytes, game: str, memory_mb: int, recorded: EntryPoint | None
+        self, data: bytes, game: str, memory_mb: int, recorded: EntryPoint | None, is_text: bool
     ) -> Program:
         # In threads, since a large bot takes seconds, and matches may be running.
         files = await trio.to_thread.run_sync(lambda: cleaned(read_archive(data)))
-        bot = await trio.to_thread.run_sync(detect, files, game, recorded)
+        bot = await trio.to_thread.run_sync(detect, files, game, recorded, None, is_text)
         if bot.build:
             runtimes = await self._runtimes(bot, files)
             recipe = Recipe(shlex.join(resolved(bot.build, "build", files, runtimes)), files)
             made = await build(self._sandbox, recipe, list(runtimes.values()), result="bot")
-            files, bot = made, await trio.to_thread.run_sync(detect, made, game, recorded, files)
-        sources = Sources(files)
+            bot = await trio.to_thread.run_sync(detect, made, game, recorded, files, is_text)
+            files = made
+        sources = Sources(files, is_text=is_text)
         project = Project(bot, sources, await self._runtimes(bot, files), memory_mb)
         built: Files = {}
         operator_hint = ""
@@ -160,6 +169,8 @@ class Builder:
         layout = language.lay_out(project) if language else lay_out_command(project)
         root = self._sandbox.new_folder()
         beside = layout.beside | {f"built/{path}": data for path, data in built.items()}
+        if project.sources.is_text:
+            beside |= text_files(project.bot)
         try:
             write_files(layout.bot, root / "bot")
             write_files(beside, root)
@@ -175,6 +186,8 @@ class Builder:
             env.update(kind.environment)
             env.update(kind.sized_environment(project.memory_mb) if kind.sized_environment else {})
             seeded.update(kind.seed_variables)
+        if project.sources.is_text:
+            env |= text_environment(project.bot, env)
         return Program(
             str(root),
             tuple(layout.command),
@@ -182,7 +195,7 @@ class Builder:
             visible_folders(used),
             tuple(sorted(seeded)),
             layout.stack_mb,
-            _advice(project),
+            replace(_advice(project), other_wire=other_wire_hint(project)),
             warnings,
             EntryPoint(project.bot.entry, project.bot.dialect, project.bot.written_file),
             _wire(project.bot),

@@ -33,8 +33,10 @@ _MAX_SOURCE_MIB = 32
 
 
 @rejecting()
-def describe(data: bytes, game: str, recorded: EntryPoint | None = None) -> Description:
-    return detect(read_archive(data), game, recorded)
+def describe(
+    data: bytes, game: str, recorded: EntryPoint | None = None, is_text: bool = False
+) -> Description:
+    return detect(read_archive(data), game, recorded, is_text=is_text)
 
 
 @rejecting()
@@ -46,10 +48,14 @@ def holds_a_bot(files: Files) -> bool:
 
 
 def detect(
-    files: Files, game: str, recorded: EntryPoint | None = None, before_build: Files | None = None
+    files: Files,
+    game: str,
+    recorded: EntryPoint | None = None,
+    before_build: Files | None = None,
+    is_text: bool = False,
 ) -> Description:
     """`game` is its name. Give `before_build` when `files` is what a `build` command left."""
-    bot = _detect(_within_bounds(Sources(files)), game, recorded, before_build)
+    bot = _detect(_within_bounds(Sources(files, is_text=is_text)), game, recorded, before_build)
     names = runtimes_started_by(bot.run) | runtimes_started_by(bot.build)
     names |= {bot.runtime} if bot.runtime else set()
     is_compiled = isinstance(LANGUAGES.get(bot.language), CompiledLanguage)
@@ -103,7 +109,7 @@ def _detect(
     elif manifest.main:
         entry = named_entry(manifest.main, sources)
     else:
-        made = Sources(
+        made = sources.of(
             {p: data for p, data in files.items() if data != (before_build or files).get(p)}
         )
         entry = find_entry(made if made.own else sources, game)
@@ -122,8 +128,8 @@ def _describe_file(
     if recorded:
         path = recorded.written_file or submitted_file(written)  # a release named only the notebook
     else:
-        path = find_entry(Sources(written), game, cure=cure)
-    bot = _describe_entry(path, Sources(sources.files | written), game, declared, recorded)
+        path = find_entry(sources.of(written), game, cure=cure)
+    bot = _describe_entry(path, sources.of(sources.files | written), game, declared, recorded)
     return replace(bot, entry=entry, written_file=path)
 
 

@@ -12,6 +12,8 @@ def shown_dialect(path: str, sources: Sources, game: str, *, imported: bool = Tr
     known = dialects_of(language.name)
     every = [own, *filter(None, map(sources.outline, sources.imported_by(path)))]
     outlines = every if imported else [own]
+    if sources.is_text and any(each.reads_stdin for each in outlines):
+        return "wire"
     if any(each.loops_over_stdin for each in outlines) and any(each.uses_json for each in every):
         return "wire"
     for outline in outlines:

@@ -26,6 +26,7 @@ from botbout.support.text import decode
 
 _FUNCTIONS = {name for name, each in DIALECTS.items() if each.function}
 _NEARLY_CHOOSE_MOVE = re.compile(r"c[hose]{3,6}_?m[ove]{2,4}s?", re.IGNORECASE)
+_READS_A_LINE = r"(?i)\b(read|gets|stdin)\b"
 _SAY_WHICH = 'Rename the right one to main.*, or add a bot.toml that says main = "FILE".'
 
 
@@ -110,7 +111,7 @@ def defines_a_bot(path: str, sources: Sources) -> bool:
         )
     if sources.outline(path):
         return shown_dialect(path, sources, "", imported=False) is not None
-    return has(r"\bmoves?\b", sources.code(path))
+    return has(_READS_A_LINE if sources.is_text else r"\bmoves?\b", sources.code(path))
 
 
 def not_imported(paths: list[str], sources: Sources) -> list[str]:

@@ -44,12 +44,16 @@ def language_of(path: str, data: bytes) -> Language | None:
 class Sources:
     """Answers what detection and the languages ask about one bot's files."""
 
-    def __init__(self, files: Files) -> None:
-        self.files = files
+    def __init__(self, files: Files, *, is_text: bool = False) -> None:
+        self.files, self.is_text = files, is_text  # whether the game's bots speak plain text
         self._outlines: dict[str, Outline | None] = {}
         self._parsed = 0
         self._named: dict[str, list[str]] = {}
         self._reads_stdin: dict[str, bool] = {}
+
+    def of(self, files: Files) -> "Sources":
+        """Other files, for the same game."""
+        return Sources(files, is_text=self.is_text)
 
     def language(self, path: str) -> Language | None:
         return language_of(path, self.files[path])

@@ -77,7 +77,8 @@ class C(CompiledLanguage):
         for path in project.sources.with_siblings(project.bot.entry, C.name, self.name):
             is_c = project.sources.own.get(path, self).name == C.name
             command += ["-x", "c" if is_c else "c++", f"./{path}"]
-        guard = f'{shlex.quote(compiler)} -shared -fPIC -o {_BUILT_GUARD} -x c "$BESIDE/guard.c"\n'
+        options = "-shared -fPIC" + " -DFLUSHES_EACH_LINE" * project.sources.is_text
+        guard = f'{shlex.quote(compiler)} {options} -o {_BUILT_GUARD} -x c "$BESIDE/guard.c"\n'
         recipe = with_own_build(project, shlex.join([*command, "-lm"]))
         return recipe._replace(
             script=guard + recipe.script, beside={"guard.c": _STACK_GUARD.read_bytes()}

@@ -16,7 +16,7 @@ _BEFORE_A_VALUE = {*"(,=:[!&|?{;", "=>", "return"}  # where a slash is no divisi
 _LOOPS = {"for", "while", "on", "once", "addListener"}  # as in .on("line", ...)
 _REPLIES = {"parse", "stringify", "move"}  # its loop may be a function that calls itself
 _NO_METHODS = {"if", "for", "await", "while", "switch", "catch", "with", "function"}
-_READS_STDIN = r"\b(readSync|readFileSync)\s*\(\s*0\b|\bfd:\s*0\b"
+_READS_STDIN = r"\b(readSync|readFileSync)\s*\(\s*0\b|\bfd:\s*0\b|(?<![.\w$])readline\(\)"
 
 
 @dataclass

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -29,6 +30,9 @@ __attribute__((constructor)) static void guard_the_stack(void) {
     stack_end = (uintptr_t)&limit - limit.rlim_cur;
     sigaltstack(&spare, NULL);
     sigaction(SIGSEGV, &action, NULL);
+#ifdef FLUSHES_EACH_LINE
+    setvbuf(stdout, NULL, _IOLBF, 0); /* as on CodinGame, whose bots need no fflush */
+#endif
 #ifdef __GLIBC__
     /* Or each thread would reserve as much as the first, and soon pass the data limit. */
     pthread_attr_t threads;

@@ -21,7 +21,7 @@ DEFAULT_SANDBOX: Level = "landlock"  # the weakest that a run on one machine acc
 def needs_of_bot(data: bytes, base: Needs, recorded: EntryPoint | None = None) -> Needs:
     """Judged from its files alone. Raises BotError if it is no bot for this game."""
     files = cleaned(read_archive(data))
-    bot = detect(files, base.game.name, recorded)
+    bot = detect(files, base.game.name, recorded, is_text=base.game.is_text)
     may_call = mentioned_runtimes(bot, files)
     is_binary = bot.language == "binary" and not bot.build
     return replace(

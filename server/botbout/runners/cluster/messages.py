@@ -26,12 +26,14 @@ class NamedGame(NamedTuple):
     source: str = ""  # the hash of its files, or what names an installed game's code and library
     is_stored: bool = False  # a worker can fetch it by that hash
     is_program: bool = False  # it runs in the sandbox, and so needs no trust
+    is_text: bool = False
 
     @classmethod
     def of(cls, game: GameRef) -> "NamedGame":
         loaded = load_game(game)
         source = game.digest or source_of(game)
-        return cls(loaded.name, loaded.version, source, bool(game.digest), is_program(game))
+        kind = bool(game.digest), is_program(game), loaded.wire == "text"
+        return cls(loaded.name, loaded.version, source, *kind)
 
     def is_met_by(self, offered: "NamedGame") -> bool:
         """An older store does not say more of a game's file than its name and version."""
