@@ -1,9 +1,11 @@
 import pytest
 
 from botbout.errors import GameError
+from botbout.games import check_game
 from botbout.games.players import Offence
 from botbout.games.wires import FunctionWire, TextWire
 from botbout_protocol.messages import Turn
+from tests.games.heap import Heap, HeapGame
 
 
 @pytest.mark.parametrize(
@@ -35,3 +37,21 @@ def test_what_a_function_returns_counts_as_printed(returned, move):
 def test_a_move_is_one_line_of_utf8(wire, line):
     with pytest.raises(Offence, match=r"not one line|not UTF-8"):
         wire.move(line, 1)
+
+
+@pytest.mark.parametrize(
+    ("slip", "complaint"),
+    [
+        ({"view": lambda self, seat: [1]}, "a view is not a string"),
+        ({"legal_moves": lambda self, seat: ["TAKE 1 "]}, "no text bot can play"),
+        ({"legal_moves": lambda self, seat: [""]}, "no text bot can play"),
+    ],
+)
+def test_check_game_refuses_what_plain_text_cannot_carry(slip, complaint):
+    class Broken(HeapGame):
+        def start(self, rules, seed):
+            return type("Slipped", (Heap,), slip)(rules.stones)
+
+    check_game(HeapGame, matches=2)
+    with pytest.raises(GameError, match=complaint):
+        check_game(Broken)

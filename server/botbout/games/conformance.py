@@ -24,6 +24,7 @@ from botbout.games.programs.state import NoLegalMoves
 from botbout.games.registry import find_game, load_game, read_rules
 from botbout.games.replays import Replayer, start_match
 from botbout.games.round_loop import Finished, play_in_process
+from botbout.games.wires import is_one_line
 from botbout.model.records import GameRef
 
 _MOVES_TO_TRY = 10  # for each seat in each round, of the legal ones and of those played earlier
@@ -213,6 +214,11 @@ class _WatchedState(State[Any]):
         before, attributes = self.observe(self.state), repr(vars(self.state))
         check = getattr(self.state, "ask_about" if self.is_program else "check")
         for move in self._decode(sample):
+            _require(
+                self.game.wire != "text" or is_one_line(move),
+                f"legal_moves gives {move!r}, which no text bot can play. "
+                "A move is one line that is not blank, with no space around it.",
+            )
             if violation := check(seat, move):
                 raise _BrokenPromise(
                     f"legal_moves gives {move!r}, but check refuses it: {violation.message}."
@@ -302,6 +308,10 @@ class _WatchedState(State[Any]):
 
     def observe(self, state: State[Any]) -> tuple[object, ...]:
         views = [state.view(seat) for seat in state.to_move]
+        _require(
+            self.game.wire != "text" or all(isinstance(view, str) for view in views),
+            'a view is not a string, as it must be with wire = "text".',
+        )
         try:
             return state.to_move, *map(msgspec.json.encode, (views, state.outcome()))
         except TypeError as error:

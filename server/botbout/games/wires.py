@@ -115,10 +115,14 @@ class FunctionWire(JsonWire):
         return _as_one_line(str(super().move(line, round_number)))
 
 
+def is_one_line(move: str) -> bool:
+    return bool(move) and move == move.strip(" \t") and "\n" not in move and "\r" not in move
+
+
 def _as_one_line(text: str) -> str:
     """A game may show a move in a view, where a line break would put the next bot out of step."""
     move = text.strip(" \t\r\n")
-    if not move or "\n" in move or "\r" in move:
+    if not is_one_line(move):
         message = f"its move {shorten(repr(move), 40)} is not one line of text"
         raise Offence("invalid_move", message, "A move is exactly one line, and not a blank one.")
     return move

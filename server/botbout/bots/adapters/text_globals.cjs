@@ -10,13 +10,7 @@ let unread = "";
 globalThis.readline = () => {
   let end;
   while ((end = unread.indexOf("\n")) < 0) {
-    let size;
-    try {
-      size = readSync(0, chunk, 0, chunk.length, null);
-    } catch (error) {
-      if (error.code !== "EAGAIN") throw error;
-      continue;
-    }
+    const size = readSync(0, chunk);
     if (size === 0) process.exit(0);
     unread += chunk.latin1Slice(0, size); // a read may end within a character
   }
