@@ -1,6 +1,7 @@
 """`export pgn`, as python-chess reads it back."""
 
 import io
+from itertools import chain
 from pathlib import Path
 
 import chess.pgn
@@ -8,7 +9,10 @@ import pytest
 
 import botbout as api
 from botbout.games.openspiel import CHESS
+from botbout.games.registry import load_game
+from botbout.games.replays import Replayer
 from botbout.model.records import Fault
+from botbout.store import Store, open_database
 from tests.helpers import botbout, write
 from tests.report.stored import failing
 
@@ -19,6 +23,12 @@ BOOK = """\
 [FEN "r3k3/8/8/8/8/8/6p1/4K3 b q - 80 57"]
 57... O-O-O *
 """
+
+
+def positions(number):
+    with open_database(Path("results"), create=False) as database:
+        replayer = Replayer(load_game(CHESS), Store(database).match(1, number)[1].replay)
+    return [str(replayer.state._state) for _ in chain([None], replayer.steps())]
 
 
 def exported():
@@ -44,10 +54,7 @@ def test_each_game_reads_back_to_the_same_positions_and_result(terms):
         for move in game.mainline_moves():
             boards.append(boards[-1].copy(stack=False))
             boards[-1].push(move)
-        theirs = [
-            chess.Board(str(each._state), chess960=boards[0].chess960)
-            for each in api.load_states(match.id)
-        ]
+        theirs = [chess.Board(fen, chess960=boards[0].chess960) for fen in positions(match.id)]
         assert [each.fen() for each in boards] == [each.fen() for each in theirs]
         black, white = match.seats
         assert (game.headers["White"], game.headers["Black"]) == (white.bot, black.bot)
