@@ -83,6 +83,9 @@ class MatchSpec(Struct, frozen=True):
     opening: Opening = 0
     # If one of these seats forfeits, the first that does is run again, to find its line.
     retraced_seats: tuple[int, ...] = ()
+    # For a game that is a program: how it was admitted.
+    game_entry_point: EntryPoint | None = None
+    game_environment: EnvironmentName = None
 
     def retracing(self, bot: BotRef) -> "MatchSpec":
         seats = tuple(seat for seat, each in enumerate(self.bots) if each == bot)
