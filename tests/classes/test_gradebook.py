@@ -93,6 +93,12 @@ def test_each_system_imports_the_right_marks_and_nothing_else_changes(system, ho
     assert {row["similar_to"] for row in rows_of(OUT).values()} == {""}
 
 
+def test_without_a_file_of_groups_only_the_member_whose_files_canvas_gave_has_a_mark():
+    hand_in("Canvas")
+    assert "give it with --groups" in botbout(*FILL).stdout
+    assert imported("Canvas") == {16: 20, 17: 10, 18: 0, 20: 10}
+
+
 def test_the_teacher_says_whose_a_namesake_s_work_is():
     save(".", {"whose.csv": "id,group,work\nu17,,918\n0018,,917"})
     botbout(*hand_in("Brightspace"), "--groups=whose.csv")
