@@ -1,9 +1,22 @@
-"""Reads what `botbout grade` wrote."""
+"""Scripts the matches of `botbout grade`, and reads what it wrote."""
 
 import csv
 from collections import defaultdict
 
 from botbout import load_results
+from botbout.commands import grade, machines, run
+
+
+def grade_on(hosts, monkeypatch, folder):
+    """`grade` and `run` then work in that folder, and these hosts play their matches."""
+
+    async def opened(*arguments):
+        return machines.Hosts(hosts, hosts, "here")
+
+    monkeypatch.setattr(grade, "open_hosts", opened)
+    monkeypatch.setattr(run, "open_hosts", opened)
+    monkeypatch.chdir(folder)
+    return hosts
 
 
 def rows_of(out):

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from botbout.bots.packing.archives import read_archive
-from botbout.commands import grade, machines
 from tests.classes.downloads import PDF, moodle, save
 from tests.classes.gradebooks import (
     DOWNLOADS,
@@ -23,7 +22,7 @@ from tests.classes.gradebooks import (
     sheet,
     worksheet,
 )
-from tests.classes.graded import rows_of
+from tests.classes.graded import grade_on, rows_of
 from tests.helpers import botbout, botbout_json
 from tests.tournament.scripted import Hosts
 
@@ -44,13 +43,7 @@ class OneMoveHosts(Hosts):
 
 @pytest.fixture(autouse=True)
 def hosts(monkeypatch, tmp_path):
-    async def opened(*arguments):
-        return machines.Hosts(hosts, hosts, "here")
-
-    hosts = OneMoveHosts()
-    monkeypatch.setattr(grade, "open_hosts", opened)
-    monkeypatch.chdir(tmp_path)
-    return hosts
+    return grade_on(OneMoveHosts(), monkeypatch, tmp_path)
 
 
 def hand_in(system):
@@ -237,6 +230,7 @@ def test_adjustments_stay_in_force_and_only_their_own_student_sees_them():
         ("adjustments", "id,mark,name\n15,1,Mia", "but '15' is 'Doe, Jo'"),
         ("groups", "id,work\n15,99", "the download lacks"),
         ("groups", "name,group\nJo,A", "no header that botbout knows"),
+        ("gradebook", sheet(row[::-1] for row in canvas_export()), "Canvas can't import"),
         ("gradebook", EXPORTS["Moodle"], "ids mean different people"),
         ("gradebook", sheet([*canvas_export(), canvas_export()[-1]]), "as line 9 has"),
         ("gradebook", EXPORTS["Canvas"].replace(b"20.00", b"1,000"), "Give it with --points"),

@@ -14,14 +14,13 @@ from msgspec.structs import replace
 from botbout import load_results
 from botbout.bots import MissingRuntime, describe, starter
 from botbout.bots.packing.archives import read_archive
-from botbout.commands import grade, machines, run
 from botbout.games.registry import load_game
 from botbout.model.environments import Admission
 from botbout.model.problems import Problem
 from botbout.model.records import Fault
 from botbout.support.text import shell_command
 from tests.classes.downloads import PDF, bot, moodle, save, students
-from tests.classes.graded import luck_by_student, rows_of
+from tests.classes.graded import grade_on, luck_by_student, rows_of
 from tests.helpers import botbout, botbout_json, write
 from tests.report.stored import at_random, failing
 from tests.tournament.scripted import Hosts
@@ -55,14 +54,7 @@ class ReadingHosts(Hosts):
 
 @pytest.fixture(autouse=True)
 def scripted(monkeypatch, tmp_path):
-    async def opened(*arguments):
-        return machines.Hosts(hosts, hosts, "here")
-
-    hosts = ReadingHosts()
-    monkeypatch.setattr(grade, "open_hosts", opened)
-    monkeypatch.setattr(run, "open_hosts", opened)
-    monkeypatch.chdir(tmp_path)
-    return hosts
+    return grade_on(ReadingHosts(), monkeypatch, tmp_path)
 
 
 def hand_in(*work):

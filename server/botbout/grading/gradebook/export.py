@@ -19,7 +19,7 @@ from botbout.grading.gradebook.layouts import (
 )
 from botbout.model.grades import Grade
 from botbout.support.sheets import Row, Table, columns_headed, number_in
-from botbout.support.text import listed, spreadsheet_cell
+from botbout.support.text import letters_of, listed, spreadsheet_cell
 
 _ADVICE = (
     "Give Moodle's grading worksheet, or the gradebook that Canvas, Blackboard or Brightspace "
@@ -39,6 +39,9 @@ class Export:
         )
         self._layout = next(each for each in LAYOUTS if each.fits(table.header))
         self.system = self._layout.system
+        if not re.fullmatch(self._layout.order, " ".join(map(letters_of, table.header.cells))):
+            cause = f"has its columns in an order that {self.system} can't import"
+            raise table.wrong(table.header, f"{cause}. Export it again")
         self._names = self._columns(self._layout.names)
         self._groups = columns_headed(table.header, ".*(group|team)s?(name|membership)?")
         self._people = self._read_people()

@@ -27,6 +27,7 @@ class Layout(NamedTuple):
     names: tuple[str, ...]
     mark_columns: Callable[[Table], Iterator[MarkColumn]]
     delimiters: str  # that it imports
+    order: str = ".*"  # of all the headings, joined by spaces, if its import goes by their places
     heeds_maximum: bool = False  # it drops or cuts a mark that is higher
 
     def fits(self, header: Row) -> bool:
@@ -101,6 +102,7 @@ LAYOUTS = (
         names=("student", "firstname", "lastname"),
         mark_columns=_canvas,
         delimiters=",;",
+        order="(student|lastname firstname) id .*",
     ),
     Layout(
         BRIGHTSPACE,
@@ -108,6 +110,7 @@ LAYOUTS = (
         ids=("orgdefinedid", "username", "email"),
         names=("firstname", "lastname"),
         mark_columns=_brightspace,
+        order=".* endoflineindicator",
         delimiters=",\t",
         heeds_maximum=True,
     ),
