@@ -6,8 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import botbout
-from botbout.errors import GameError, InputError
+from botbout.errors import GameError, HostError, InputError
+from botbout.games.loading.copies import has_copy
+from botbout.games.loading.packing import digest_of, zipped
+from botbout.games.registry import find_game
+from botbout.model.records import GameRef, MatchSpec
 from botbout.referee import game_pool, game_process
+from botbout.runners.machine import open_machine
 from tests.helpers import botbout as command
 from tests.helpers import descendants, play, shell_bot, write
 from tests.program_games.heaps import ENGINE, heaps, shell_game
@@ -133,3 +138,30 @@ def test_a_program_that_takes_too_much_memory_is_ended(tmp_path):
     game = botbout.load_game(heaps(tmp_path, engine=f"{hog}\nfor (;;);"))
     with pytest.raises(GameError, match="more than 1024 MiB of memory"):
         game.start(game.rules_type(), 1)
+
+
+@pytest.mark.slow
+def test_it_is_paused_while_a_bot_thinks(tmp_path):
+    ticking = "(while sleep 0.02; do echo >>$TMPDIR/ticks; done) & echo >$TMPDIR/ticks"
+    game = shell_game(tmp_path / "game", start=ticking, apply="wc -l <$TMPDIR/ticks >&2; exit")
+    slow = write(tmp_path / "slow.sh", """while read -r _; do sleep 0.2; echo '{"move":1}'; done""")
+    with pytest.raises(GameError, match=r"\| \d+") as failure:
+        botbout.play_match([slow, slow], game=game)
+    assert int(str(failure.value).split()[-1]) < 20  # the bots slept for 40
+
+
+async def test_a_machine_refuses_another_environment_and_a_strangers_python(tmp_path):
+    files = {"game.py": b"raise SystemExit"}
+    python = GameRef("game", digest_of(files))
+    spec = MatchSpec(find_game(str(shell_game(tmp_path))), {}, "1", (), game_environment=("sh 0",))
+
+    async def fetch(digest):
+        return zipped(files)
+
+    async with open_machine(None, {}, [], fetch=fetch) as machine:
+        with pytest.raises(HostError, match="The game once was admitted with another"):
+            await machine.play(spec)
+        assert await machine.sandboxed_game(spec.game) == spec.game
+        with pytest.raises(HostError, match="--trust-game"):
+            await machine.sandboxed_game(python)
+    assert not has_copy(python)
