@@ -51,6 +51,15 @@ def test_a_failure_is_the_games_and_the_next_match_has_a_sound_process(failing, 
     assert failing.start(failing.rules_type(), 1).check(0, 2) is None
 
 
+def test_an_answer_is_not_charged_for_the_earlier_ones(tmp_path, monkeypatch):
+    monkeypatch.setattr(game_process, "ANSWER_SECONDS", 0.2)
+    burn = "while (Object.values(process.cpuUsage()).reduce((a, b) => a + b) < 250e3);"
+    late = "if (message.type == 'check') for (const at = Date.now(); Date.now() < at + 5; );"
+    engine = burn + ENGINE.replace("answer(message) {", f"answer(message) {{{late}")
+    game = botbout.load_game(heaps(tmp_path, engine=engine))
+    assert game.start(game.rules_type(), 1).check(0, 4)
+
+
 def test_a_crash_in_a_match_is_no_forfeit(tmp_path, bot):
     game = shell_game(tmp_path / "game", apply="echo dying >&2; exit 3")
     with pytest.raises(GameError, match=r'(?s)"moves":\[2,2\].*dying'):

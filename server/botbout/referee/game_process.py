@@ -12,6 +12,7 @@ from botbout.referee.offences import describe_exit
 from botbout.sandbox import Box, Quota
 from botbout.sandbox.box import CHUNK_BYTES
 from botbout.sandbox.launch import MIB
+from botbout.sandbox.meter import Usage
 from botbout.sandbox.stopwatch import Stopwatch
 
 GAME_QUOTA = Quota(memory_mb=GAME_MEMORY_MB)
@@ -40,7 +41,7 @@ class GameProcess:
     def __init__(self, box: Box, stack: ExitStack) -> None:
         self.box, self._stack = box, stack
         self._write, self._read = box.stdin.write, box.stdout.read
-        self._seconds = FIRST_ANSWER_SECONDS
+        self._has_answered = False
         self._measure_at = self._yield_from = 0
 
     def ask(self, question: bytes, on_late: Callable[[], None]) -> bytes:
@@ -77,10 +78,12 @@ class GameProcess:
     def _follow(
         self, unsent: bytes, begun: bytes, asked_at: int, on_late: Callable[[], None]
     ) -> bytes:
-        heard, stopwatch = bytearray(begun.lstrip()), Stopwatch(self._seconds)
-        is_whole, written, logged = b"\n" in heard, len(begun), 0
+        seconds = ANSWER_SECONDS if self._has_answered else FIRST_ANSWER_SECONDS
+        heard, stopwatch = bytearray(begun.lstrip()), Stopwatch(seconds)
+        is_whole, written = b"\n" in heard, len(begun)
+        before: tuple[int, int] | None = None  # its CPU time and its stderr, when it was first late
         if asked_at > self._measure_at:
-            self._measure(stopwatch)
+            self._measure()
         review_at = asked_at + QUICK_NS
         while unsent or not is_whole:
             unsent = self._send(unsent)
@@ -92,19 +95,20 @@ class GameProcess:
             elif chunk is None:
                 self._wait(review_at, is_sending=bool(unsent))
             else:
-                raise self._ended(stopwatch)
+                raise self._ended()
             if (unsent or not is_whole) and monotonic_ns() >= review_at:
                 on_late()
-                if self._measure(stopwatch):
-                    raise self._too_slow(stopwatch, has_begun=bool(heard))
-                total = self.box.drained_log().total
-                if total - (logged := logged or total) > MOST_ANSWER_BYTES:
+                usage, logged = self._measure(), self.box.drained_log().total
+                before = before or (usage.cpu_ns, logged)
+                if stopwatch.is_late(monotonic(), usage._replace(cpu_ns=usage.cpu_ns - before[0])):
+                    raise self._too_slow(stopwatch, seconds, has_begun=bool(heard))
+                if logged - before[1] > MOST_ANSWER_BYTES:
                     raise ProgramFailure(f"flooded stderr with over {MOST_ANSWER_BYTES // MIB} MiB")
                 review_at = monotonic_ns() + _TICK_MS * MS
         line, _, rest = bytes(heard).partition(b"\n")
         if rest.strip() and line.startswith(b"{"):  # any other line is shown as the answer
             raise ProgramFailure("wrote more than one line for one question")
-        self._seconds = ANSWER_SECONDS
+        self._has_answered = True  # its first question always comes this way
         return line
 
     def _send(self, unsent: bytes) -> bytes:
@@ -120,24 +124,24 @@ class GameProcess:
             poll.register(self.box.stdin, select.POLLOUT)
         poll.poll(max(0, until - monotonic_ns()) / MS)
 
-    def _measure(self, stopwatch: Stopwatch) -> bool:
-        """Empties its stderr and checks its quota. Says whether its time is up."""
+    def _measure(self) -> Usage:
+        """Also empties its stderr, and checks its quota."""
         usage = self.box.measure()
         self._measure_at = monotonic_ns() + _MEASURE_NS
         if self.box.excess:
             raise ProgramFailure(_EXCESSES[self.box.excess])
-        return stopwatch.is_late(monotonic(), usage)
+        return usage
 
-    def _too_slow(self, stopwatch: Stopwatch, *, has_begun: bool) -> ProgramFailure:
+    def _too_slow(self, stopwatch: Stopwatch, seconds: float, *, has_begun: bool) -> ProgramFailure:
         if stopwatch.is_at_backstop:
             self.box.rule_out_overload()
         advice = "End each answer with a newline" if has_begun else "Flush stdout after each answer"
-        return ProgramFailure(f"gave no answer within {self._seconds} s. {advice}")
+        return ProgramFailure(f"gave no answer within {seconds} s. {advice}")
 
-    def _ended(self, stopwatch: Stopwatch) -> ProgramFailure:
+    def _ended(self) -> ProgramFailure:
         for _ in range(_EXIT_TICKS):
             if (status := self.box.exit_status()) is not None:
-                self._measure(stopwatch)
+                self._measure()
                 return ProgramFailure(f"ended with {describe_exit(status)}")
             select.poll().poll(_TICK_MS)
         return ProgramFailure("closed its stdout")
