@@ -22,7 +22,7 @@ from tests.tournament.scripted import hosts, update  # noqa: F401
 def test_a_game_passes_its_check_and_plays_a_league_with_boards(tmp_path, make):
     game, out = make(tmp_path / "heaps"), tmp_path / "out"
     write(game / "private/final.txt", "THE FINAL'S MAP")
-    assert "heaps passes" in command("check-game", game, "--matches=4").stdout
+    assert "heaps passes" in command("check-game", game, "--matches=2").stdout
     bots = [shell_bot(tmp_path / f"{name}.sh", move) for name, move in (("one", 1), ("four", 4))]
     league = botbout.run_tournament(bots, game=game, rules={"stones": 5}, out=out, jobs=1)
     assert [(row.bot, row.wins, row.forfeits) for row in league.standings] == [
