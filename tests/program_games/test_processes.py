@@ -72,11 +72,11 @@ def test_a_program_that_can_not_start_is_refused_before_any_match(tmp_path, bot)
         botbout.play_match([bot, bot], game=tmp_path / "game")
 
 
-def test_its_time_is_charged_to_no_bot_and_a_spinning_bot_is_paused_meanwhile(tmp_path, bot):
-    spinner = write(tmp_path / "spinner.sh", f"(while :; do :; done) &\n{bot.read_text()}")
-    game = shell_game(tmp_path / "game", check="sleep 0.3")
-    result = play(bot, spinner, game=str(game), move_ms=200, match_ms=200)
-    assert [seat.fault for seat in result.seats] == [None, None]
+def test_its_time_is_charged_to_no_bot_and_the_bots_are_paused_meanwhile(tmp_path, bot):
+    busy = """read -r _; echo '{}'; read -r _; echo '{"move":1}'; sleep 0.4; echo ran >&2; read"""
+    game = shell_game(tmp_path / "game", apply="sleep 0.7")
+    result = play(bot, write(tmp_path / "busy.sh", busy), game=str(game), move_ms=300, match_ms=300)
+    assert [(seat.fault, seat.log) for seat in result.seats] == [(None, "")] * 2
 
 
 def test_it_sees_its_private_files_and_neither_it_nor_a_bot_sees_the_others(tmp_path):
