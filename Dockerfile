@@ -7,7 +7,7 @@ FROM ${BASE}
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         bubblewrap libseccomp2 tini ca-certificates python3 python3-venv \
-        nodejs g++ make cmake rustc cargo golang-go default-jdk-headless \
+        nodejs npm g++ make cmake rustc cargo golang-go default-jdk-headless maven \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /opt/source

@@ -14,6 +14,7 @@ USUAL = (
     "growth",
     "update",
     "environments",
+    "packages",
     "grading",
     "adapter",
     "champion",

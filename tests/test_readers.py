@@ -206,7 +206,7 @@ def test_what_is_within_the_bounds_is_read_as_ever():
 
 def test_a_fault_of_ours_in_reading_an_entry_rejects_only_that_entry(monkeypatch):
     bundle = pack_upload("bot.py", b"print()")
-    monkeypatch.setattr("botbout.bots.detection.detect.detect", lambda *arguments: 1 / 0)
+    monkeypatch.setattr("botbout.bots.detection.detect.detect", lambda *_, **__: 1 / 0)
     with pytest.raises(BotError, match=r"could not read it .ZeroDivisionError"):
         describe(bundle.data, "rps")
 

@@ -39,6 +39,7 @@ class _MatchOptions(TypedDict, total=False):
     bot_mb: int
     main: str
     runtimes: Mapping[str, _PathLike]
+    packages: str
     sandbox: Level
     log_kb: int
     out: _PathLike

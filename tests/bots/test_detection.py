@@ -273,7 +273,7 @@ def test_format_in_bot_toml_overrides_the_guess():
         ({"a.py": PAPER_PY, "b.sh": PAPER_SH}, "rps", r"which file is the bot: 'a.py', 'b.sh'"),
         ({"a.py": "output = input", "b.py": "output = 'P'"}, "rps", "the bot: 'a.py', 'b.py'"),
         ({"notes.txt": "hi"}, "rps", r"nothing to run in 'notes.txt'"),
-        ({"a.ts": PAPER_JS}, "dynamite", "TypeScript"),
+        ({"a.kt": PAPER_JS}, "dynamite", "Kotlin"),
         ({"a.py": " \n"}, "rps", "holds no code"),
         ({"a.ipynb": "{"}, "rps", "not a Jupyter notebook"),
         ({"a.exe": b"MZ\x90\0"}, "rps", r"'a.exe' is a Windows program"),

@@ -10,7 +10,6 @@ from botbout.bots.building.runtime_finder import RuntimeFinder
 from botbout.bots.errors import MissingRuntime
 from tests.bots.bench import PAPER_PY, PAPER_SH, Bench, bundle, lasting_sandbox, zipped
 from tests.bots.programs import c_bot, go_bot, java_bot, rust_bot
-from tests.helpers import write
 
 PACKAGE = '[package]\nname = "ada"\nversion = "0.1.0"\nedition = "2021"\n'
 ROCK, PAPER, SCISSORS = (rust_bot(f"'{move}'") for move in "RPS")
@@ -310,16 +309,6 @@ def test_without_cmake_the_message_says_how_to_get_it(bench, need_runtime, monke
     (warning,) = Bench(bench.sandbox).build(files | {"a.c": c_bot("'P'")}).warnings
     assert "apt install cmake" in str(warning)
     assert "needs CMake" in warning.cause and "apt" not in warning.cause + warning.hint
-
-
-def test_check_names_the_requirements_that_the_runtime_lacks(numpy_bench, tmp_path):
-    wanted = "NumPy>=1\nno-such-package==2 # for the model\n-e .\nwin ; os_name=='nt'\nown_lib\n"
-    write(tmp_path / "ada/main.py", PAPER_PY)
-    write(tmp_path / "ada/own_lib/__init__.py", "")
-    (tmp_path / "ada/requirements.txt").write_bytes(wanted.encode("utf-16"))
-    result = numpy_bench.check(tmp_path / "ada", "rps", {"rounds": 2})
-    assert (result.ok, result.steps[1].status) == (True, "warning")
-    assert "asks for no-such-package, which" in result.steps[1].message
 
 
 def test_the_packages_that_are_listed_are_those_that_a_bot_can_import(numpy_bench):

@@ -129,7 +129,7 @@ def test_stockfish_plays_100_games_against_itself_without_a_forfeit():
 @pytest.mark.slow
 def test_an_uploaded_engine_passes_its_check_and_plays_on_a_site(tmp_path):
     files = {"engine": Path(stockfish()).read_bytes(), "bot.toml": b'format = "uci"'}
-    with running_site(tmp_path, "--jobs", "1", "--max-upload-mb", "50", *GAME) as site:
+    with running_site(tmp_path, "--jobs", "1", *GAME) as site:
         contest = site.contest(game=CHESS, rules={}, limits={"match_ms": 500, "increment_ms": 10})
         upload = site.upload(site.invite(contest), write_zip(files, Room()), "engine.zip")
     assert {step["status"] for step in upload["steps"]} == {"passed"}, upload

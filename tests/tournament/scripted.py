@@ -12,6 +12,7 @@ from botbout.bots.packing.archives import read_archive
 from botbout.commands import compare, run
 from botbout.errors import HostError
 from botbout.model.environments import Admission, Environment, Installation
+from botbout.model.packages import USUAL_LIMITS
 from botbout.model.terms import Terms
 from tests.games.playing import cycling
 from tests.helpers import write
@@ -24,6 +25,7 @@ class Hosts:
     """Admits any bot, and plays it at random."""
 
     capacity = admits_at_once = 2
+    packages = USUAL_LIMITS
 
     def __init__(self):
         self.played, self.most = [], None

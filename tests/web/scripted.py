@@ -41,6 +41,8 @@ _LONGEST_REST_SECONDS = 0.5
 class ScriptedMachine:
     """Stands in for both the engine's machine and its runner."""
 
+    fetching = ()
+
     capacity = admits_at_once = 1
 
     def __init__(self, scripts):

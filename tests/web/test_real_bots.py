@@ -24,7 +24,7 @@ def shared_site(tmp_path_factory):
     )
     write(folder / "path/sitecustomize.py", script)
     env = os.environ | {"PYTHONPATH": str(folder / "path")}
-    with running_site(folder, "--jobs", "1", "--kit", "rps", env=env) as site:
+    with running_site(folder, "--jobs", "1", "--kit", "rps", "--packages", "off", env=env) as site:
         yield site
 
 
@@ -41,7 +41,7 @@ def test_only_the_languages_that_the_server_has_are_offered(real_site):
     ("files", "advice"),
     [
         ({"main.go": b"package main\nfunc main() {}"}, "Ask the organiser to install it"),
-        ({"main.py": b"import nowhere\ninput()"}, "that the organiser has installed. Ask"),
+        ({"main.py": b"import nowhere\ninput()"}, "list that in a requirements.txt"),
         ({"main.py": b"input()", "requirements.txt": b"nowhere"}, "Ask the organiser if you"),
         ({"main.py": b"input()", "bot.toml": b'format = "iarena"'}, "the game is rps."),
     ],

@@ -92,7 +92,9 @@ async def _environments(store: Store, plan: Plan, admitter: Admitter) -> dict[st
     async def admit_some() -> None:
         for bot in waiting:
             data = await trio.to_thread.run_sync(store.bundle, bot.digest)
-            bundle = Bundle(bot.name, data, bot.digest, entry_point=bot.entry_point)
+            bundle = Bundle(
+                bot.name, data, bot.digest, entry_point=bot.entry_point, packages=bot.locks
+            )
             try:
                 admission = await admitter.admit(bundle, plan.terms)
             except BotError:

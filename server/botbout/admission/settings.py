@@ -26,6 +26,7 @@ from botbout.games.registry import (
     source_of,
 )
 from botbout.model.ordering import Order
+from botbout.model.packages import PackageLimits, read_package_limits
 from botbout.model.records import DEFAULT_BOT_MB, LARGEST_BOT_MB, GameRef, Level, Limits, Logging
 from botbout.model.seeds import new_seed
 from botbout.model.terms import Openings, Terms
@@ -58,6 +59,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     starter: list[str] = []
     log_kb: Annotated[int, Meta(ge=1, le=16_384)] = Logging().kept_kb
     runtimes: dict[str, str] = {}
+    packages: str = "on"
     sandbox: Level | None = None
     json: bool = False
     trace: bool = False
@@ -77,6 +79,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     logs: bool = False
     trust_game: bool = False
 
+    @property
+    def package_limits(self) -> PackageLimits:
+        return read_package_limits(self.packages)
+
 
 def read_settings(given: Mapping[str, Any]) -> Settings:
     for key, value in given.items():
@@ -87,7 +93,7 @@ def read_settings(given: Mapping[str, Any]) -> Settings:
         if key not in ("rules", "seed") and _holds_nul(value):
             raise InputError(f"{key} holds a NUL character. Remove it.")
     try:
-        return msgspec.convert(dict(given), Settings)
+        settings = msgspec.convert(dict(given), Settings)
     except msgspec.ValidationError as error:
         cause, _, place = str(error).replace("`", "").partition(" - at $.")
         key = place.partition("[")[0]
@@ -95,6 +101,8 @@ def read_settings(given: Mapping[str, Any]) -> Settings:
         if key not in given:
             raise InputError(f"{cause}.") from None
         raise InputError(f"{key} can't be {shorten(repr(given[key]), 60)}: {cause}.") from None
+    read_package_limits(settings.packages)
+    return settings
 
 
 def agree_terms(
@@ -103,7 +111,7 @@ def agree_terms(
     """`found` is the game, if it is not to be read from `settings.game` as that is now."""
     if found is None:
         found = find_game(settings.game)
-        host_named_game(found, settings.sandbox, settings.runtimes)
+        host_named_game(found, settings.sandbox, settings.runtimes, settings.package_limits)
     game = load_game(found)
     openspiel.check_fair(found.place)
     seed = new_seed() if settings.seed is None else one_line(str(settings.seed))

@@ -29,6 +29,10 @@ class MissingRuntime(BotError):
         self.args, self.runtime = (problem, runtime), runtime  # `args` are what pickle copies
 
 
+class NotFetched(MissingRuntime):
+    """Its packages could not be fetched just now, through no fault of its own."""
+
+
 class UnclearEntry(BotError):
     """Several of its files could be the bot."""
 

@@ -1,11 +1,12 @@
 """What botbout knows of a language. Each has a file in `languages/`, and an entry in its list."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple, Protocol
 
 from botbout.bots.code import SLASH_COMMENTS, code_of, suffix_of
 from botbout.bots.description import Description
+from botbout.bots.ecosystem import Ecosystem
 from botbout.bots.outline import Outline
 from botbout.bots.packing.files import Files
 from botbout.bots.runtime import Command, Runtime, RuntimeKind
@@ -41,6 +42,8 @@ class Project(NamedTuple):
     sources: SourceFiles
     runtimes: Mapping[str, Runtime]  # by name
     memory_mb: int
+    fetched: Sequence[str] = ()  # its packages' files, from the folder above its own
+    built: Files = {}  # noqa: RUF012 (never changed). What its recipe made, once that has run
 
     @property
     def files(self) -> Files:
@@ -91,6 +94,7 @@ class Language:
     spellings: ClassVar[tuple[str, ...]] = ()  # other names that `new --language` takes
     interpreters: ClassVar[tuple[str, ...]] = ()  # as a #! line names them, with no version
     runtimes: ClassVar[tuple[RuntimeKind, ...]] = ()
+    ecosystems: ClassVar[tuple[Ecosystem, ...]] = ()  # each fetches with its first runtime
 
     is_source: ClassVar[bool] = True  # not machine code
     other_text: ClassVar[tuple[str, ...]] = ()  # suffixes and names of files that its tools read
@@ -128,6 +132,10 @@ class Language:
 
     def runtime_for(self, entry: bytes) -> str | None:
         return self.runtimes[0].name if self.runtimes else None
+
+    def recipe(self, project: Project) -> Recipe | None:
+        """None if there is nothing to build."""
+        return None
 
     def lay_out(self, project: Project) -> Layout:
         return Layout((project.runtime.path, f"./{project.bot.entry}"), project.files)

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -82,3 +82,14 @@ class RuntimeKind(NamedTuple):
 
 def last_line(answer: str) -> str:
     return answer.rpartition("\n")[2]
+
+
+def visible_folders(runtimes: Iterable[Runtime]) -> tuple[str, ...]:
+    return tuple(sorted({folder for runtime in runtimes for folder in runtime.folders}))
+
+
+def search_path(runtimes: Iterable[Runtime]) -> str:
+    """A PATH on which a bot's own commands find these runtimes first."""
+    folders = (os.path.dirname(runtime.path) for runtime in runtimes)
+    system = SYSTEM_PATH.split(":")
+    return ":".join(dict.fromkeys([*(each for each in folders if each not in system), *system]))

@@ -43,7 +43,11 @@ def check(bot: str, /, *, logs: Switch = False, flags: PlayFlags | None = None) 
         students = students_in(place, terms, is_plain=None)
         private = [place.place, *hidden_from_bots(terms.game_ref)]
         async with open_machine(
-            settings.sandbox, settings.runtimes, private, trace=settings.trace
+            settings.sandbox,
+            settings.runtimes,
+            private,
+            settings.package_limits,
+            trace=settings.trace,
         ) as machine:
             for each in students or [place]:
                 played: list[SeatResult] = []

@@ -51,6 +51,10 @@ def doctor(
                         break_on_hyphens=False,
                     )
                 )
+        say("\nPackages that a bot asks for are fetched from:")
+        for source in found.packages:
+            hosts = ", ".join(source.registries) or f"nowhere: {source.problem}"
+            say(f"  {source.language:12}{hosts}")
     if found.advice:
         say(f"\n{found.advice}")
     return 0 if found.ok else 1

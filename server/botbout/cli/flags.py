@@ -55,6 +55,9 @@ class PlayFlags:
         How much of each bot's stderr is kept, in KiB: its start and its end (64).
     runtime
         NAME=PATH of an interpreter or compiler, such as python=venv/bin/python. May be repeated.
+    packages
+        off fetches none of the packages that bots ask for. Or limits for each bot, in place of
+        mb=2000,count=1000,seconds=600.
     sandbox
         By default, the strongest that works here.
     config
@@ -80,6 +83,7 @@ class PlayFlags:
     starter: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None
     log_kb: int | None = None
     runtime: list[str] | None = None
+    packages: str | None = None
     sandbox: Level | None = None
     config: Path | None = None
     json: bool | None = None

@@ -9,7 +9,7 @@ from pathlib import Path
 from botbout.cli.flags import Switch, database_url, given_settings
 from botbout.cli.terminal import run_quietly, say
 from botbout.errors import InputError
-from botbout.model.records import LARGEST_BOT_MB, GameRef, Level
+from botbout.model.records import DEFAULT_BOT_MB, LARGEST_BOT_MB, GameRef, Level
 from botbout.support.text import suggest
 
 
@@ -23,8 +23,9 @@ def serve(
     kit: list[str] | None = None,
     sandbox: Level | None = None,
     runtime: list[str] | None = None,
+    packages: str | None = None,
     jobs: int | None = None,
-    max_upload_mb: int = 10,
+    max_upload_mb: int = DEFAULT_BOT_MB,
     database: str | None = None,
     cluster: Switch = False,
     new_link: Switch = False,
@@ -50,6 +51,8 @@ def serve(
         By default full or namespaces. A weaker level is used only if it is named here.
     runtime
         NAME=PATH of an interpreter or compiler, such as python=venv/bin/python. May be repeated.
+    packages
+        off fetches none of the packages that bots ask for. Or limits, as for botbout run.
     jobs
         Matches at a time. By default, one for each usable core.
     max_upload_mb
@@ -66,11 +69,13 @@ def serve(
     from botbout.contest.options import Options
     from botbout.games.programs.hosting import choose_hosting, host_named_game
 
-    settings = read_settings(given_settings(None, runtime=runtime, jobs=jobs))
+    settings = read_settings(given_settings(None, runtime=runtime, jobs=jobs, packages=packages))
     games = _games(game or [])
-    choose_hosting(None, sandbox, settings.runtimes)  # for earlier editions
+    choose_hosting(
+        None, sandbox, settings.runtimes, settings.package_limits
+    )  # for earlier editions
     for offered in games.values():
-        host_named_game(offered, sandbox, settings.runtimes)
+        host_named_game(offered, sandbox, settings.runtimes, settings.package_limits)
     options = Options(
         data=str(data),
         database=database_url(database),
@@ -81,6 +86,7 @@ def serve(
         kits=_kits(kit or [], games, data),
         sandbox=sandbox,
         runtimes=settings.runtimes,
+        packages=settings.package_limits,
         jobs=settings.jobs,
         cluster=cluster,
         max_upload_mb=_within("--max-upload-mb", max_upload_mb, 1, LARGEST_BOT_MB),

@@ -13,6 +13,7 @@ def worker(
     game: list[str] | None = None,
     trust_game: Switch = False,
     runtime: list[str] | None = None,
+    packages: str | None = None,
     without: list[str] | None = None,
     sandbox: Level | None = None,
     lease: float = 30,
@@ -31,6 +32,8 @@ def worker(
         Run any game that a coordinator sends. A game is Python code, and is not sandboxed.
     runtime
         NAME=PATH of an interpreter or compiler, such as python=venv/bin/python. May be repeated.
+    packages
+        off fetches none, so a bot whose packages are not in the cache must play elsewhere.
     without
         A runtime whose bots this worker is not to take, such as java. May be repeated.
     sandbox
@@ -45,7 +48,9 @@ def worker(
         raise InputError(f"--lease can't be {lease:g}. Give from 1 to 3600 seconds.")
     settings = read_settings(
         given_settings(
-            PlayFlags(runtime=runtime, sandbox=sandbox), jobs=jobs, trust_game=trust_game
+            PlayFlags(runtime=runtime, packages=packages, sandbox=sandbox),
+            jobs=jobs,
+            trust_game=trust_game,
         )
     )
     with open_postgres(cluster_url(database)) as opened:

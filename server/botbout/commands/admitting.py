@@ -12,8 +12,9 @@ from botbout.bots import BotError, Bundle, distinct_names
 from botbout.commands.locating import Located
 from botbout.errors import InputError
 from botbout.model.environments import Admission, Environment
+from botbout.model.packages import still_hold
 from botbout.model.parameters import with_parameters
-from botbout.model.plan import PlannedBot
+from botbout.model.plan import Plan, PlannedBot
 from botbout.model.problems import Problem
 from botbout.model.records import BotRef
 from botbout.model.terms import Terms
@@ -50,8 +51,13 @@ async def admit(
     sources: Sequence[Located],
     terms: Terms,
     keep: Callable[[Bundle], None] | None = None,
+    earlier: Plan | None = None,
 ) -> tuple[list[Admitted], list[Refused]]:
-    """Packs and builds the bots, several at a time, and gives each a name of its own."""
+    """Packs and builds the bots, several at a time, and gives each a name of its own.
+
+    One that was in the `earlier` plan gets the versions of its packages that it had there.
+    """
+    locks = {each.bot.digest: each.bot.locks for each in earlier.bots} if earlier else {}
     of_game = await admit_game(admitter, terms)
     names, digests = [source.name for source in sources], [""] * len(sources)
     parameters = [source.parameters for source in sources]
@@ -73,6 +79,8 @@ async def admit(
         if keep and source.student:  # also if it is rejected, for `export sources`
             keep(bundle)
         check_mix(bundle, terms)
+        if still_hold(had := locks.get(bundle.digest, ()), admitter.packages):
+            bundle = replace(bundle, packages=had)
         admission = await admitter.admit(bundle, terms)
         parameters[position] = fitted(source.parameters, admission, terms)
         for warning in (warnings := [*bundle.warnings, *admission.warnings]):
@@ -112,8 +120,9 @@ async def admit_all(
     sources: Sequence[Located],
     terms: Terms,
     keep: Callable[[Bundle], None] | None = None,
+    earlier: Plan | None = None,
 ) -> list[Admitted]:
-    admitted, refused = await admit(admitter, sources, terms, keep)
+    admitted, refused = await admit(admitter, sources, terms, keep, earlier)
     if refused:
         raise InputError(f"{refused[0].bot.name} can't play: {refused[0].error}")
     return admitted

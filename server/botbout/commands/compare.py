@@ -68,7 +68,13 @@ async def compare_bots(
             keeper = stack.enter_context(keeping(settings))
             private.append(Path(settings.out))
         machine = await stack.enter_async_context(
-            open_machine(settings.sandbox, settings.runtimes, private, trace=settings.trace)
+            open_machine(
+                settings.sandbox,
+                settings.runtimes,
+                private,
+                settings.package_limits,
+                trace=settings.trace,
+            )
         )
         compared = await admit_all(machine, pair, terms, keeper.keep_bot if keeper else None)
         opponents, refused = await admit(machine, field, terms, keeper.keep_bot if keeper else None)

@@ -83,8 +83,9 @@ async def grade_class(
             places = list({each.place for each in (*students, *baselines)})
             earlier = latest_tournament(store, [Grading.name])
             hosts = await open_hosts(settings, plan, places, store, stack, earlier)
-            opponents = await admit_all(hosts.admitter, baselines, terms, keep)
-            admitted, refused = await admit(hosts.admitter, students, terms, keep)
+            known = earlier.plan if earlier else None
+            opponents = await admit_all(hosts.admitter, baselines, terms, keep, known)
+            admitted, refused = await admit(hosts.admitter, students, terms, keep, known)
             plan = with_field(plan, admitted, refused)
             code = read_own_code(plan, store.bundle, first.download.starters)
             warn_if_most_are_alike(code)

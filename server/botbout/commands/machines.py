@@ -60,7 +60,11 @@ async def open_hosts(
             liked = earlier.plan.terms.installations.values() if earlier else ()
             cluster = await stack.enter_async_context(
                 open_cluster_runner(
-                    store.database, sandbox=level, chosen_runtimes=runtimes, liked=liked
+                    store.database,
+                    sandbox=level,
+                    chosen_runtimes=runtimes,
+                    liked=liked,
+                    packages=settings.package_limits,
                 )
             )
             description = f"on workers with sandbox {cluster.sandbox} or stronger"
@@ -70,6 +74,7 @@ async def open_hosts(
             level,
             runtimes,
             [Path(settings.out), *paths, *hidden_from_bots(plan.terms.game_ref)],
+            settings.package_limits,
             fetch=lambda digest: trio.to_thread.run_sync(store.bundle, digest),
             trace=settings.trace,
         )

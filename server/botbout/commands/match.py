@@ -51,7 +51,11 @@ async def play_single_match(
             keeper = stack.enter_context(keeping(settings))
             private.append(Path(settings.out))
         async with open_machine(
-            settings.sandbox, settings.runtimes, private, trace=settings.trace
+            settings.sandbox,
+            settings.runtimes,
+            private,
+            settings.package_limits,
+            trace=settings.trace,
         ) as machine:
             seated = await admit_all(machine, sources, terms, keeper.keep_bot if keeper else None)
             planned = [each.planned() for each in seated]

@@ -12,6 +12,7 @@ from botbout.bots.identity import identity_of
 from botbout.games.loading.copies import files_of, is_program
 from botbout.games.loading.packing import changed_files, unzipped
 from botbout.model.environments import EnvironmentName, changes_between, differing_parts
+from botbout.model.packages import PACKAGES
 from botbout.model.plan import Plan, PlannedBot, Update
 from botbout.model.terms import Terms
 from botbout.pairing import FORMATS
@@ -171,7 +172,7 @@ def _why_again(new: EnvironmentName, old: EnvironmentName, changes: dict[str, st
         return "botbout can't tell which packages that interpreter has"
     if old is None:
         return "an older botbout did not record its runtimes"
-    parts = differing_parts(new, old)
+    parts, changes = differing_parts(new, old), changes | {PACKAGES: "other packages were fetched"}
     return listed([changes.get(each, f"{each} was installed or removed") for each in parts])
 
 

@@ -85,7 +85,9 @@ class _Run:
             return await self.new(draft, sources)
         sources = challenger_first(sources, draft, earlier.plan)
         hosts = await self._hosts(draft, [each.place for each in sources], earlier)
-        admitted, refused = await admit(hosts.admitter, sources, draft.terms, self._keep_bot)
+        admitted, refused = await admit(
+            hosts.admitter, sources, draft.terms, self._keep_bot, earlier.plan
+        )
         return await self._begin(with_bots(draft, sources, admitted, refused), hosts, earlier)
 
     async def watch(self, draft: Plan, sources: list[Located]) -> Progress:
@@ -93,8 +95,8 @@ class _Run:
         earlier = latest_tournament(self._store)
         sources = challenger_first(sources, draft, earlier.plan) if earlier else sources
         hosts = await self._hosts(draft, [each.place for each in sources], earlier)
-        admitted, refused = await admit(hosts.admitter, sources, draft.terms, self._keep_bot)
         known = earlier.plan if earlier else None
+        admitted, refused = await admit(hosts.admitter, sources, draft.terms, self._keep_bot, known)
         admitted, broken = await without_broken(admitted, known, draft.terms, hosts.runner)
         plan = with_bots(draft, sources, admitted, refused + broken)
         if earlier and is_played_already(plan, earlier):
@@ -110,7 +112,9 @@ class _Run:
         if not settings.cluster:
             require_system_for(settings.sandbox or plan.sandbox)
         level = settings.sandbox or plan.sandbox
-        choose_hosting(plan.terms.game_ref, level, plan.runtimes | settings.runtimes)
+        choose_hosting(
+            plan.terms.game_ref, level, plan.runtimes | settings.runtimes, settings.package_limits
+        )
         check_resumable(store, plan, given, choice._replace(is_unconfined=level == "none"))
         paths = [Path(as_utf8(bot.path)) for bot in plan.bots if bot.path]
         paths += {path.parent for path in paths if plan.students and not path.exists()}

@@ -67,7 +67,7 @@ async def work(
     withheld_runtimes: Collection[str],
     lease_seconds: float,
 ) -> None:
-    """Works until SIGTERM. It takes the settings `jobs`, `sandbox`, `runtimes` and `trust_game`."""
+    """Works until SIGTERM. It takes the settings that `botbout worker` has flags for."""
     one_connection = trio.CapacityLimiter(1)
     games, runtimes = (_offered_games(own_games), _runtimes_except(withheld_runtimes))
 
@@ -75,7 +75,9 @@ async def work(
         return await trio.to_thread.run_sync(Store(database).bundle, digest, limiter=one_connection)
 
     async with (
-        open_machine(settings.sandbox, settings.runtimes, [], fetch=fetch) as machine,
+        open_machine(
+            settings.sandbox, settings.runtimes, [], settings.package_limits, fetch=fetch
+        ) as machine,
         open_local_runner(machine, settings.jobs) as runner,
     ):
         found = await machine.builder.installations(runtimes)
@@ -125,7 +127,7 @@ class _Performer:
         return TaskResult(PackedResult.of(result))
 
     async def _build(self, task: Build, game: NamedGame) -> TaskResult:
-        bundle = await self._machine.stored(task.bot)
+        bundle = replace(await self._machine.stored(task.bot), packages=task.packages)
         try:
             admission = await self._machine.build(bundle, game.name, task.memory_mb, game.is_text)
         except MissingRuntime as error:  # no worker lists this one, so others get their try

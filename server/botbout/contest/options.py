@@ -2,10 +2,12 @@
 
 from msgspec import Struct
 
-from botbout.model.records import GameRef, Level
+from botbout.model.packages import USUAL_LIMITS, PackageLimits
+from botbout.model.records import DEFAULT_BOT_MB, GameRef, Level
 
 MIB = 1024 * 1024
 LARGEST_ID = 2**31 - 1
+_LARGEST_TEXT_MB = 10
 LONGEST_DESCRIPTION = 10_000
 LONGEST_ANNOUNCEMENT = 500
 
@@ -41,13 +43,19 @@ class Options(Struct, frozen=True, kw_only=True):
     kits: dict[str, list[str]] = {}  # by the name of a game: the paths that its kit adds
     sandbox: Level | None = None
     runtimes: dict[str, str] = {}
+    packages: PackageLimits = USUAL_LIMITS
     jobs: int | None = None
     cluster: bool = False
-    max_upload_mb: int = 10
+    max_upload_mb: int = DEFAULT_BOT_MB
 
     @property
     def max_upload_bytes(self) -> int:
         return self.max_upload_mb * MIB
+
+    @property
+    def max_text_mb(self) -> int:
+        """For a roster or a draft, which the site itself reads."""
+        return min(self.max_upload_mb, _LARGEST_TEXT_MB)
 
     def local_url(self, port: int) -> str:
         host = "localhost" if self.host in ("0.0.0.0", "::") else self.host

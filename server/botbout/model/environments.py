@@ -7,6 +7,7 @@ from typing import Self
 import msgspec
 from msgspec import Struct
 
+from botbout.model.packages import Locks, name_of_packages
 from botbout.model.problems import Problem
 from botbout.model.uci import EngineOption
 from botbout.support.text import listed_few
@@ -58,19 +59,22 @@ class Environment(Struct, frozen=True):
     installations: tuple[Installation, ...] = ()
     commands: tuple[str, ...] = ()  # the system's programs that its shell scripts mention
     is_known: bool = True  # not with an interpreter whose packages botbout can't list
+    locks: Locks = ()
 
     @property
     def name(self) -> EnvironmentName:
         parts = (*(each.name for each in self.installations), *self.commands)
+        parts += tuple(filter(None, [name_of_packages(self.locks)]))
         return tuple(sorted(parts)) if self.is_known else None
 
 
 class EntryPoint(Struct, frozen=True, omit_defaults=True):
-    """How a bot was read when it was admitted. It is started so ever after, whatever our rule."""
+    """How a bot was read when it was admitted, and what it got. It is started so ever after."""
 
     file: str
     dialect: str
     written_file: str = ""  # the bot, if `file` is a notebook that only writes it
+    locks: Locks = ()
 
 
 class Admission(Struct, frozen=True):

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from botbout.model.environments import EntryPoint, EnvironmentName
 from botbout.model.notes import SeatNotes
+from botbout.model.packages import Locks
 from botbout.model.parameters import Parameters
 from botbout.model.problems import Problem
 from botbout.model.uci import UCI
@@ -57,6 +58,10 @@ class BotRef(Struct, frozen=True, omit_defaults=True):
     @property
     def is_uci(self) -> bool:
         return self.entry_point is not None and self.entry_point.dialect == UCI
+
+    @property
+    def locks(self) -> Locks:
+        return self.entry_point.locks if self.entry_point else ()
 
 
 class GameRef(NamedTuple):

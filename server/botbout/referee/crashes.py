@@ -146,14 +146,13 @@ def _missing_module(report: str) -> tuple[str, str] | None:
     """The hints for the author and for the operator, if that is what the report is about."""
     if not (missing := _MISSING_MODULE.search(report)):
         return None
-    hint = f"The module {missing[2]} is missing. Hand in a folder that holds it with the bot"
-    if missing[1] != "No module named":
-        return hint + ("." if missing[2].startswith((".", "/")) else ", in node_modules."), ""
-    hint += ". Besides its own files and the standard library, a bot gets only the packages that"
-    return (
-        f"{hint} the organiser has installed. Ask if you need another.",
-        f"{hint} `botbout doctor` lists. An organiser offers others with --runtime python=VENV.",
-    )
+    hint = f"The module {missing[2]} is missing. Hand in a folder that holds it with the bot."
+    if missing[2].startswith((".", "/")):
+        return hint, ""
+    listing = "requirements.txt" if missing[1] == "No module named" else "package.json"
+    hint += f" If it comes from a package, list that in a {listing} in that folder."
+    for_all = " `botbout doctor` lists the packages that every bot gets (--runtime python=VENV)."
+    return hint, hint + for_all if listing == "requirements.txt" else ""
 
 
 def _hint(ending: str, report: str, *, is_explained: bool) -> str:

@@ -39,7 +39,7 @@ _FRAME = re.compile(r'^  File "(.{1,600})", line (\d{1,9}) in (.*)', re.M)
 _FOLDER = re.compile(r"^Folder (.+)", re.M)
 _ESCAPE = re.compile(r"\\(?:x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5})")
 _LIBRARY = re.compile(r"(^|/)(node_modules|vendor|site-packages)/")
-_ADDED_SUFFIX = re.compile(r"(?:(?<=\.js)|(?<=\.[cm]js))\.[cm]js$")
+_ADDED_SUFFIX = re.compile(r"(?:(?<=\.[jt]s)|(?<=\.[cm][jt]s))(?:\.[cm]?js){1,2}$")
 _ADDRESS = re.compile(r"\b0x[0-9a-f]+")  # in what Python prints of an object
 _CHOOSERS = ("choose_move", "chooseMove")
 _COMPARED_CHARS = 500

@@ -9,6 +9,7 @@ from botbout.model.records import MatchResult, MatchSpec
 if TYPE_CHECKING:  # each worker process imports this package, and needs none of these
     from botbout.bots import Bundle
     from botbout.model.environments import Admission
+    from botbout.model.packages import PackageLimits
     from botbout.model.terms import Terms
 
 TRIES = 3
@@ -27,6 +28,8 @@ class Runner(Protocol):
 
 class Admitter(Protocol):
     """Whatever builds bots, and so finds out whether they can play."""
+
+    packages: "PackageLimits"
 
     @property
     def admits_at_once(self) -> int:

@@ -44,10 +44,13 @@ def workspaces() -> list[Path]:
 async def _build(game: GameRef, hosting: Hosting) -> tuple[Sandbox, Program]:
     with ExitStack() as stack:
         sandbox = await _sandbox_for(game, hosting.sandbox, stack)
-        builder, name = Builder(sandbox, dict(hosting.runtimes)), load_game(game).name
+        builder = Builder(sandbox, dict(hosting.runtimes), hosting.packages)
+        name, admitted = load_game(game).name, hosting.entry_point
         try:
             data = program_bundle(game).data
-            program = await builder.build(data, name, GAME_MEMORY_MB, hosting.entry_point)
+            program = await builder.build(
+                data, name, GAME_MEMORY_MB, admitted, packages=admitted.locks if admitted else None
+            )
         except BotError as error:
             raise cant_run(name, error) from None
         stack.callback(end_game_processes, sandbox.workspace)

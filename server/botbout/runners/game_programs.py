@@ -43,6 +43,8 @@ async def admit_game(admitter: Admitter, terms: Terms) -> Admission | None:
         return None
     own_terms = replace(terms, limits=replace(terms.limits, memory_mb=GAME_MEMORY_MB))
     bundle = replace(program_bundle(terms.game_ref), entry_point=terms.game_entry_point)
+    if terms.game_entry_point:
+        bundle = replace(bundle, packages=terms.game_entry_point.locks)
     try:
         admission = await admitter.admit(bundle, own_terms)
     except BotError as error:

@@ -19,6 +19,7 @@ from botbout.games.loading.packing import MANIFEST, unzipped
 from botbout.games.programs.hosting import GAME_MEMORY_MB
 from botbout.games.registry import load_game
 from botbout.model.environments import Admission, EntryPoint, EnvironmentName, differing_parts
+from botbout.model.packages import USUAL_LIMITS, PackageLimits
 from botbout.model.records import BotRef, GameRef, Level, MatchResult, MatchSpec, Program
 from botbout.model.terms import Terms
 from botbout.model.uci import UCI
@@ -46,7 +47,8 @@ class Machine:
         self, sandbox: Sandbox, builder: Builder, fetch: Fetch | None, trace: bool
     ) -> None:
         self.sandbox, self.builder, self.trace = sandbox, builder, trace
-        self.admits_at_once = usable_cores()
+        self.packages = builder.fetcher.limits
+        self.admits_at_once = usable_cores() + 1  # so that a slow fetch never holds up the rest
         self._fetch = fetch
         self._programs: dict[tuple[str, str, int, EntryPoint | None, bool], Program] = {}
         self._game_programs: dict[tuple[str, EntryPoint | None], Program] = {}
@@ -67,7 +69,12 @@ class Machine:
     ) -> Program:
         try:
             program = await self.builder.build(
-                bundle.data, game_name, memory_mb, bundle.entry_point, is_text
+                bundle.data,
+                game_name,
+                memory_mb,
+                bundle.entry_point,
+                is_text,
+                packages=bundle.packages,
             )
         except MissingRuntime:
             self.builder.forget(bundle.digest)  # it may be installed by the next time
@@ -86,7 +93,7 @@ class Machine:
             raise HostError(
                 f"The stored bot {bot.digest[:12]} is damaged: it does not match its hash."
             )
-        return Bundle(bot.name, data, bot.digest, entry_point=bot.entry_point)
+        return Bundle(bot.name, data, bot.digest, entry_point=bot.entry_point, packages=bot.locks)
 
     async def unpack_game(self, game: GameRef) -> None:
         """Fetches a stored game that is not here yet. The caller must know that it may run."""
@@ -108,12 +115,18 @@ class Machine:
         """For a bot that nothing is using. Gives its folders, which can now be removed."""
         self.builder.forget(digest)
         keys = [key for key in self._programs if key[0] == digest]
-        return list({self._programs.pop(key).root for key in keys})
+        roots = {self._programs.pop(key).root for key in keys}
+        return [*roots, *self.builder.fetcher.release(digest)]
 
     @property
     def digests(self) -> set[str]:
         """Of the bots that are ready."""
         return {digest for digest, *_ in self._programs}
+
+    @property
+    def fetching(self) -> list[str]:
+        """The digests of the bots that wait for their packages."""
+        return self.builder.fetcher.under_way
 
     async def erase_builds(self) -> None:
         await trio.to_thread.run_sync(empty_build_cache)
@@ -156,7 +169,13 @@ class Machine:
         if program is None or await self.builder.is_outdated(program):
             bundle = await trio.to_thread.run_sync(program_bundle, game)
             try:
-                program = await self.builder.build(bundle.data, name, GAME_MEMORY_MB, recorded)
+                program = await self.builder.build(
+                    bundle.data,
+                    name,
+                    GAME_MEMORY_MB,
+                    recorded,
+                    packages=recorded.locks if recorded else None,
+                )
             except BotError as error:
                 self.builder.forget(bundle.digest)  # or no later try could succeed
                 raise cant_run(name, error) from None
@@ -194,12 +213,13 @@ async def open_machine(
     level: Level | None,
     runtimes: Mapping[str, str],
     private: Sequence[Path],
+    packages: PackageLimits = USUAL_LIMITS,
     *,
     fetch: Fetch | None = None,
     trace: bool = False,
 ) -> AsyncIterator[Machine]:
     async with open_sandbox(level, [*private, *game_host.workspaces()]) as sandbox:
-        builder = Builder(sandbox, runtimes)
+        builder = Builder(sandbox, runtimes, packages)
         if sandbox.level == "none":
             notify("Warning: there is no sandbox. These bots can do whatever you can.")
         try:

@@ -35,6 +35,7 @@ class Finished(Struct, frozen=True):
     stdout: bytes
     log: str
     stopped: Literal["time", "output", Excess] | None = None
+    seconds: float = 0  # that it was charged
 
 
 class Box:
@@ -217,7 +218,8 @@ class Box:
                 if status:
                     self.release_scratch()
                 status = 128 + signal.SIGKILL if status is None else status
-                return Finished(status, bytes(output), self.log(), self.excess or stopped)
+                cause = self.excess or stopped
+                return Finished(status, bytes(output), self.log(), cause, stopwatch.charged)
             if chunk is None:
                 with trio.move_on_after(_POLL_SECONDS):
                     await trio.lowlevel.wait_readable(self.stdout)

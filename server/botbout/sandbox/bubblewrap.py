@@ -16,8 +16,9 @@ from botbout.sandbox.cgroups import Cgroup
 from botbout.sandbox.claims import claim_uid
 from botbout.sandbox.config import SandboxConfig
 from botbout.sandbox.launch import MIB, Launch, Quota, environment, limited_gate
-from botbout.sandbox.scratch import OwnMount
+from botbout.sandbox.scratch import HostFolder, OwnMount, Scratch
 from botbout.sandbox.visible import DEVICES
+from botbout.sandbox.workspace import new_scratch
 
 _OWN_PROCESSES = 2  # bubblewrap's monitor, and its pid 1
 _LINKS = {
@@ -30,14 +31,11 @@ _LINKS = {
 
 
 def set_up(config: SandboxConfig) -> None:
-    from botbout.sandbox.seccomp import write_filter  # workers never need libseccomp
+    from botbout.sandbox.seccomp import write_filters  # workers never need libseccomp
 
     if not limits_tmpfs(_installed("bwrap")):
         _mount_point(config).mkdir(exist_ok=True)
-    for building in (False, True):
-        write_filter(
-            config.filter_file(building), building=building, host_files=False, signals=True
-        )
+    write_filters(config, host_files=False, signals=True)
 
 
 def launch(config: SandboxConfig, program: Program, quota: Quota, stack: ExitStack) -> Launch:
@@ -53,7 +51,7 @@ def launch(config: SandboxConfig, program: Program, quota: Quota, stack: ExitSta
     outside = (
         "read -r _ || exit; "
         f'{cgroup.join_script() if cgroup else ""}exec "$@" 3<&0 4>&1 </dev/null >/dev/null '
-        f"5<{shlex.quote(str(config.filter_file(quota.building)))}"
+        f"5<{shlex.quote(str(config.filter_file(quota.building, quota.sockets)))}"
     )
     # Setting the program's variables here keeps them from the steps that hold privileges.
     variables = (f"{name}={value}" for name, value in environment(program, "/tmp").items())
@@ -69,13 +67,19 @@ def launch(config: SandboxConfig, program: Program, quota: Quota, stack: ExitSta
         *_become(uid),
         *("/bin/sh", "-c", inside, "sh", *program.command),
     ]
+    scratch: Scratch | None = None  # a cgroup counts files as memory
+    if quota.scratch_folder:
+        folder = new_scratch(config.workspace, uid, stack, quota.scratch_folder)
+        scratch = HostFolder(folder, quota.scratch_mb * MIB, quota.files)
+    elif not cgroup:
+        scratch = OwnMount(quota.files, stack)
     return Launch(
         argv,
         {"PATH": "/usr/bin:/bin"},
         uid=uid,
         cgroup=cgroup,
         watchdog=None if cgroup else quota,
-        scratch=None if cgroup else OwnMount(quota.files, stack),  # a cgroup counts files as memory
+        scratch=scratch,
         waits_for_tie=True,
         own_processes=_OWN_PROCESSES,
     )
@@ -84,6 +88,9 @@ def launch(config: SandboxConfig, program: Program, quota: Quota, stack: ExitSta
 def _bwrap_with_scratch(config: SandboxConfig, quota: Quota, uid: int | None) -> Iterator[str]:
     """Bubblewrap, and the flags that give it a /tmp of limited size."""
     bwrap, size, point = _installed("bwrap"), quota.scratch_mb * MIB, _mount_point(config)
+    if quota.scratch_folder:
+        yield from (bwrap, "--bind", quota.scratch_folder, "/tmp")
+        return
     if not point.exists():
         yield from (bwrap, "--perms", "1777", "--size", str(size), "--tmpfs", "/tmp")
         return

@@ -17,5 +17,6 @@ class SandboxConfig(Struct, frozen=True):
     system_paths: tuple[str, ...]
     cgroups: CgroupHome | None = None
 
-    def filter_file(self, building: bool) -> Path:
-        return Path(self.workspace, f"{self.level}-{'build' if building else 'play'}.bpf")
+    def filter_file(self, building: bool, sockets: bool = False) -> Path:
+        use = "fetch" if sockets else "build" if building else "play"
+        return Path(self.workspace, f"{self.level}-{use}.bpf")

@@ -34,25 +34,22 @@ _MUST_OPEN = ("/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf")
 
 
 def set_up(config: SandboxConfig) -> None:
-    from botbout.sandbox.seccomp import write_filter  # workers never need libseccomp
+    from botbout.sandbox.seccomp import write_filters  # workers never need libseccomp
 
     if os.geteuid() == 0:
         os.chmod(
             config.workspace, 0o711
         )  # bots have other uids; they may pass through, but not list
     signals = _version() >= _FIRST_WITH_SCOPES or os.geteuid() == 0
-    for building in (False, True):
-        write_filter(
-            config.filter_file(building), building=building, host_files=True, signals=signals
-        )
+    write_filters(config, host_files=True, signals=signals)
 
 
 def launch(config: SandboxConfig, program: Program, quota: Quota, stack: ExitStack) -> Launch:
     linux.adopt_orphans()
     uid = claim_uid(stack)
-    scratch = new_scratch(config.workspace, uid, stack)
+    scratch = new_scratch(config.workspace, uid, stack, quota.scratch_folder)
     ruleset = _ruleset(config, program, scratch, stack)
-    instructions = config.filter_file(quota.building).read_bytes()
+    instructions = config.filter_file(quota.building, quota.sockets).read_bytes()
 
     def confine() -> None:
         _allow(ruleset, "/proc/self", _READ)

@@ -25,6 +25,8 @@ class Quota(Struct, frozen=True):
     scratch_mb: int = 64
     files: int = 10_000  # in its scratch folder
     building: bool = False  # compilers need file locks
+    sockets: bool = False  # only for a tool that fetches packages, and runs none of their code
+    scratch_folder: str = ""  # an empty one of the caller's, which outlasts the program
     log_kb: int = 64  # of its stderr that are kept
 
 

@@ -51,6 +51,8 @@ class Sandbox(SandboxConfig, frozen=True):
         for secret in (*self.private, self.workspace):
             if Path(secret).is_relative_to(path):
                 return f"{path} holds {secret}, which bots must not see"
+        for settings in visible.credentials_in(path):
+            return f"{settings} holds a registry's credentials, which belong in your home folder"
         as_root = self.level == "landlock" and os.geteuid() == 0
         if as_root and (closed := visible.closed_to_others(path)):
             return f"bots don't run as root, so at the landlock level they can't enter {closed}"

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pyseccomp
 
+from botbout.sandbox.config import SandboxConfig
+
 _Condition = tuple[int, int, int, int]  # argument, comparison, and its two operands
 _Rule = tuple[str, tuple[_Condition, ...]]
 
@@ -58,8 +60,15 @@ _AF_UNIX, _SOCK_DGRAM, _SOCK_RAW = 1, 2, 3
 _O_ACCMODE, _O_TRUNC = 3, 0o1000
 
 
-def write_filter(path: Path, *, building: bool, host_files: bool, signals: bool) -> None:
+def write_filters(config: SandboxConfig, *, host_files: bool, signals: bool) -> None:
     """`host_files`: the bot shares the host's mounts. `signals`: it may send them."""
+    for building, sockets in ((False, False), (True, False), (True, True)):
+        _write_filter(config.filter_file(building, sockets), building, sockets, host_files, signals)
+
+
+def _write_filter(
+    path: Path, building: bool, sockets: bool, host_files: bool, signals: bool
+) -> None:
     program = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
     program.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
     with suppress(OSError):  # libseccomp before 2.5
@@ -68,7 +77,7 @@ def write_filter(path: Path, *, building: bool, host_files: bool, signals: bool)
         program.add_rule(pyseccomp.ERRNO(errno.ENOSYS), call)
     # It does nothing, and says that all is well: .NET pins its threads, and dies if it can't.
     program.add_rule(pyseccomp.ERRNO(0), "sched_setaffinity")
-    rules = [*_always(), *_signal_rules(signals)]
+    rules = [*_always(), *_signal_rules(signals), *_socket_rules(sockets)]
     if not building:  # two sandboxes could talk through a lock on a file that both can read
         rules += [("flock", ()), *(("fcntl", (_is(1, command),)) for command in _FCNTL_LOCKS)]
     if host_files:
@@ -92,7 +101,7 @@ def _exists(call: str) -> bool:
 
 
 def _always() -> Iterator[_Rule]:
-    for group in (_NETWORK, _OTHER_PROCESSES, _NAMESPACES, _KERNEL, _SHARED_STATE, _SCHEDULING):
+    for group in (_OTHER_PROCESSES, _NAMESPACES, _KERNEL, _SHARED_STATE, _SCHEDULING):
         yield from ((name, ()) for name in group.split())
     yield from (("clone", (_is(0, bit, bit),)) for bit in (_CLONE_PARENT, *_CLONE_NAMESPACES))
     yield from (("fcntl", (_is(1, command),)) for command in _FCNTL_OTHERS)
@@ -102,6 +111,14 @@ def _always() -> Iterator[_Rule]:
     # A connected stream pair reaches nobody else, and event loops need one. A datagram could.
     yield "socketpair", ((0, pyseccomp.NE, _AF_UNIX, 0),)
     yield from (("socketpair", (_is(1, kind, 0xF),)) for kind in (_SOCK_DGRAM, _SOCK_RAW))
+
+
+def _socket_rules(allowed: bool) -> Iterator[_Rule]:
+    """Streams at most, so that not even a name is looked up."""
+    if allowed:
+        yield from (("socket", (_is(1, kind, 0xF),)) for kind in (_SOCK_DGRAM, _SOCK_RAW))
+    else:
+        yield from ((name, ()) for name in _NETWORK.split())
 
 
 def _signal_rules(allowed: bool) -> Iterator[_Rule]:

@@ -14,7 +14,7 @@ class Stopwatch:
 
     def __init__(self, seconds: float) -> None:
         self._limit = seconds
-        self._charged = self._wall = 0.0
+        self.charged = self._wall = 0.0
         self._last: tuple[float, Usage] | None = None
 
     def is_late(self, now: float, usage: Usage) -> bool:
@@ -22,9 +22,9 @@ class Stopwatch:
         cpu = (usage.cpu_ns - before.cpu_ns) / 1e9
         step = min(now - then, _LONGEST_STEP_SECONDS)
         is_asleep = not (usage.awake or before.awake)
-        self._charged += max(cpu, step) if is_asleep else cpu
+        self.charged += max(cpu, step) if is_asleep else cpu
         self._wall += step
-        return self._charged > self._limit or self.is_at_backstop
+        return self.charged > self._limit or self.is_at_backstop
 
     @property
     def is_at_backstop(self) -> bool:

@@ -11,6 +11,6 @@ from botbout.sandbox.workspace import new_scratch
 def launch(config: SandboxConfig, program: Program, quota: Quota, stack: ExitStack) -> Launch:
     return Launch(
         ["/bin/sh", "-c", gate(program), "sh", *program.command],
-        environment(program, new_scratch(config.workspace, None, stack)),
+        environment(program, new_scratch(config.workspace, None, stack, quota.scratch_folder)),
         cwd=f"{program.root}/bot",
     )

@@ -1,7 +1,9 @@
 """Which of the host's files a bot may read."""
 
+import re
 import stat
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 _SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", "nix/store")
@@ -19,6 +21,8 @@ _NEEDED_BY_RUNTIMES = (
     "etc/mono",
 )
 _PROGRAM_FOLDERS = {"bin", "sbin", "lib", "lib64"}
+_TOOL_SETTINGS = ("etc/npmrc", "pip.conf", "go.env", "go/go.env", "*maven*/conf/settings.xml")
+_CREDENTIALS = re.compile(rb"_auth|password|://[^/\s]+@")
 
 DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 
@@ -34,8 +38,17 @@ def system_paths(private: Sequence[Path]) -> list[str]:
     # Containers keep an application in /usr/src, and its other files are no more for bots.
     if any(secret.is_relative_to("/usr/src") for secret in private):
         private = [*private, Path("/usr/src")]
+    private = [*private, *credentials_in(Path("/usr")), *credentials_in(Path("/usr/local"))]
     found = [path for pattern in _SYSTEM + _NEEDED_BY_RUNTIMES for path in Path("/").glob(pattern)]
     return [str(part) for path in found for part in _without(path, private)]
+
+
+def credentials_in(prefix: Path) -> Iterator[Path]:
+    """The settings of package tools that lie in an installation, and hold a password or a token."""
+    for path in (path for pattern in _TOOL_SETTINGS for path in prefix.glob(pattern)):
+        with suppress(OSError):
+            if _CREDENTIALS.search(path.read_bytes()):
+                yield path
 
 
 def closed_to_others(path: Path) -> Path | None:

@@ -14,9 +14,11 @@ def open_workspace() -> AbstractContextManager[Path]:
     return locked_folder("botbout-workspace-", remove_tree)
 
 
-def new_scratch(workspace: str, owner: int | None, stack: ExitStack) -> str:
-    scratch = tempfile.mkdtemp(dir=workspace)
-    stack.callback(remove_tree, Path(scratch))
+def new_scratch(workspace: str, owner: int | None, stack: ExitStack, given: str = "") -> str:
+    """A folder that is `given` is used in place of a new one, and is not removed."""
+    scratch = given or tempfile.mkdtemp(dir=workspace)
+    if not given:
+        stack.callback(remove_tree, Path(scratch))
     if owner is not None:
         os.chown(scratch, owner, owner)
     return scratch

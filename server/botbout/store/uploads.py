@@ -12,7 +12,7 @@ from botbout.store.people import author_of
 from botbout.store.site_tables import contests, entrants, uploads
 
 State = Literal["queued", "passed", "failed"]
-Progress = Literal["", "building", "playing"]  # of a check that is under way
+Progress = Literal["", "fetching", "building", "playing"]  # of a check that is under way
 
 
 class Upload(NamedTuple):

@@ -94,3 +94,7 @@ def distinct_file_names(titles: Mapping[_Key, str]) -> dict[_Key, str]:
         taken.add(name.casefold())
         names[key] = name
     return names
+
+
+def cache_folder(name: str) -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "botbout", name)

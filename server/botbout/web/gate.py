@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from botbout.contest.access import Site, Visit
 from botbout.contest.entries.entries import too_large
-from botbout.contest.options import LONGEST_DESCRIPTION, MOST_WRITES_AT_ONCE
+from botbout.contest.options import LONGEST_DESCRIPTION, MIB, MOST_WRITES_AT_ONCE
 from botbout.contest.refusals import Forbidden, NotSignedIn, Refusal, TooLarge, TooMany
 from botbout.errors import HostError
 from botbout.web import refusals
@@ -193,11 +193,12 @@ def _body_limit(request: Request, visit: Visit) -> tuple[int, Refusal]:
         )
     options = visit.site.options
     large_roster = TooLarge(
-        f"A roster can be {options.max_upload_mb} MiB at most. Delete the columns other than "
+        f"A roster can be {options.max_text_mb} MiB at most. Delete the columns other than "
         "names, emails and IDs, and save it as CSV."
     )
-    excess = large_roster if route["roster"] else too_large(visit)
-    return options.max_upload_bytes + _SMALL_BODY, excess
+    if route["roster"]:
+        return options.max_text_mb * MIB + _SMALL_BODY, large_roster
+    return options.max_upload_bytes + _SMALL_BODY, too_large(visit)
 
 
 def _is_write(request: Request) -> bool:

@@ -16,18 +16,19 @@ import trio
 from msgspec.structs import replace
 
 from botbout.bots.building.build_hints import build_hint
-from botbout.bots.building.runtime_finder import search_path, visible_folders
+from botbout.bots.building.packages import NO_PACKAGES, Packages
 from botbout.bots.errors import BotError
 from botbout.bots.language import Recipe
 from botbout.bots.languages import RUNTIMES
 from botbout.bots.packing.archives import largest_tar, read_archive
 from botbout.bots.packing.files import LARGEST_ROOM, MIB, USUAL_ROOM, Files, Room, write_files
-from botbout.bots.runtime import SYSTEM_PATH, Runtime
+from botbout.bots.runtime import SYSTEM_PATH, Runtime, search_path, visible_folders
 from botbout.errors import HostError
 from botbout.model.problems import Problem
 from botbout.model.records import Level, Program
 from botbout.sandbox import Finished, Quota, Sandbox
 from botbout.support.error_places import place_of_error
+from botbout.support.files import cache_folder
 from botbout.support.text import printable
 
 BUILD_SECONDS = 120
@@ -54,10 +55,17 @@ _FIRST_ERROR = re.compile(
 
 
 async def build(
-    sandbox: Sandbox, recipe: Recipe, runtimes: Sequence[Runtime], *, result: str = "built"
+    sandbox: Sandbox,
+    recipe: Recipe,
+    runtimes: Sequence[Runtime],
+    packages: Packages = NO_PACKAGES,
+    *,
+    result: str = "built",
 ) -> Files:
     """What the recipe leaves in the folder `result`: "built", or "bot" where it ran."""
-    cached = await trio.to_thread.run_sync(_cache_file, recipe, runtimes, result, sandbox.level)
+    cached = await trio.to_thread.run_sync(
+        _cache_file, recipe, runtimes, packages, result, sandbox.level
+    )
     with suppress(OSError, BotError):
         checksum, _, archive = cached.read_bytes().partition(b"\n")
         if checksum == _checksum(archive):
@@ -80,9 +88,9 @@ async def build(
         write_files(recipe.beside, root / "beside")
         program = Program(
             str(root),
-            ("/bin/sh", "-c", _SCRIPT, "sh", recipe.script, result),
-            {"PATH": search_path(runtimes), **_ENVIRONMENT},
-            visible_folders(runtimes),
+            ("/bin/sh", "-c", _SCRIPT, "sh", packages.linking + recipe.script, result),
+            {"PATH": search_path(runtimes), **_ENVIRONMENT, **packages.environment},
+            (*visible_folders(runtimes), *packages.folders),
         )
         finished = await sandbox.run(
             program, quota, seconds=BUILD_SECONDS, max_output=largest_tar(room)
@@ -93,7 +101,10 @@ async def build(
         log = printable(finished.log).rstrip()
         file, line = place_of_error(log, recipe.files)
         cause = _cause(finished, quota, room)
-        raise BotError(Problem(cause, build_hint(log), recipe.operator_hint, file, line, log))
+        hint, operator_hint = build_hint(log), recipe.operator_hint
+        if lacking := packages.warning():  # the likeliest cause
+            cause, operator_hint = f"{cause.rstrip('.')}. {lacking.cause}", lacking.operator_hint
+        raise BotError(Problem(cause, hint, operator_hint, file, line, log))
     try:
         files = read_archive(finished.stdout, room)
     except BotError as error:
@@ -121,7 +132,9 @@ def _cause(finished: Finished, quota: Quota, room: Room) -> str:
     return f"Its build failed with status {finished.status}."
 
 
-def _cache_file(recipe: Recipe, runtimes: Sequence[Runtime], result: str, level: Level) -> Path:
+def _cache_file(
+    recipe: Recipe, runtimes: Sequence[Runtime], packages: Packages, result: str, level: Level
+) -> Path:
     # The system is part of the key, since machines may share a home folder. At landlock a build may
     # do less, and may make do with that.
     system = [platform.machine(), *platform.libc_ver(), level == "landlock"]
@@ -130,18 +143,13 @@ def _cache_file(recipe: Recipe, runtimes: Sequence[Runtime], result: str, level:
         {path: _checksum(data).decode() for path, data in files.items()}
         for files in (recipe.files, recipe.beside)
     ]
-    key = json.dumps([_SCRIPT, recipe.script, result, system, tools, sources])
-    return _cache_folder() / _checksum(key.encode()).decode()
+    key = json.dumps([_SCRIPT, recipe.script, result, system, tools, sources, *packages.names])
+    return cache_folder("builds") / _checksum(key.encode()).decode()
 
 
 def empty_build_cache() -> None:
     """The way to erase one bot's builds, since nothing says whose each is."""
-    shutil.rmtree(_cache_folder(), ignore_errors=True)
-
-
-def _cache_folder() -> Path:
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return Path(cache, "botbout", "builds")
+    shutil.rmtree(cache_folder("builds"), ignore_errors=True)
 
 
 def _checksum(data: bytes) -> bytes:

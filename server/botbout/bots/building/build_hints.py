@@ -2,23 +2,22 @@
 
 import re
 
-_NO_NETWORK = "A build has no network"
 _HINTS = {
     r"no matching package named|offline mode": (
-        f"{_NO_NETWORK}. Run `cargo vendor`, save what it prints as .cargo/config.toml, and hand "
-        "in both with the bot."
+        "A crate is fetched only by its name and version. For any other, run `cargo vendor`, save "
+        "what it prints as .cargo/config.toml, and hand in both with the bot."
     ),
     r"undeclared crate|unlinked crate|can't find crate": (
-        f"{_NO_NETWORK}. To use a crate, hand in a Cargo project after `cargo vendor`."
+        "To use a crate, list it in Cargo.toml, and hand in the project's folder."
     ),
     r"error: package \S+ does not exist": (
-        f"{_NO_NETWORK}, and runs no Maven or Gradle. Put the library's .jar in the bot's folder."
+        "To use a library, list it in pom.xml, or put its .jar in the bot's folder."
     ),
     r"fatal error: .*(No such file or directory|file not found)": (
         "If that is a library's header, put it in the bot's folder, and hand in the folder."
     ),
-    r"GOPROXY=off|no required module provides|missing go\.sum entry": (
-        f"{_NO_NETWORK}. Run `go mod vendor`, and hand in the folder."
+    r"GOPROXY=off|cannot find module providing|no required module provides|missing go\.sum entry": (
+        "To use a module, run `go mod tidy`, and hand in the folder with its go.mod."
     ),
     r"invalid go version|requires go >=": (
         "Its go.mod is for a newer Go than this machine's. Lower its `go` line, as in `go 1.19`."

@@ -6,6 +6,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 
 import trio
 from msgspec.structs import replace
@@ -13,8 +14,8 @@ from msgspec.structs import replace
 from botbout.bots.building.build import build
 from botbout.bots.building.commands import lay_out_command, resolved
 from botbout.bots.building.environment import Uses, mentioned_runtimes
-from botbout.bots.building.requirements import REQUIREMENTS, missing_requirements
-from botbout.bots.building.runtime_finder import RuntimeFinder, search_path, visible_folders
+from botbout.bots.building.packages import Packages, gather
+from botbout.bots.building.runtime_finder import RuntimeFinder
 from botbout.bots.building.text_bots import text_environment, text_files
 from botbout.bots.description import Description
 from botbout.bots.detection.detect import detect
@@ -22,30 +23,35 @@ from botbout.bots.detection.doubts import doubt_about_entry
 from botbout.bots.detection.other_wire import other_wire_hint
 from botbout.bots.detection.sources import Sources, cleaned
 from botbout.bots.dialects import DIALECTS, function_of
-from botbout.bots.errors import BotError, rejecting
+from botbout.bots.errors import BotError, NotFetched, rejecting
+from botbout.bots.fetching.fetcher import Fetcher
 from botbout.bots.language import WARNINGS, CompiledLanguage, Language, Project, Recipe
 from botbout.bots.languages import LANGUAGES, RUNTIMES
 from botbout.bots.packing.archives import read_archive
 from botbout.bots.packing.files import Files, write_files
 from botbout.bots.packing.git_lfs import lfs_warning
-from botbout.bots.runtime import Runtime
+from botbout.bots.runtime import Runtime, search_path, visible_folders
 from botbout.errors import HostError
 from botbout.model.environments import EntryPoint, Environment, Installation
+from botbout.model.packages import USUAL_LIMITS, PackageChoice, PackageLimits
 from botbout.model.problems import Problem
 from botbout.model.records import Advice, Program
 from botbout.model.uci import UCI
 from botbout.sandbox import Sandbox
 from botbout.support.text import decode, one_line, shorten
 
-_Key = tuple[bytes, str, int, EntryPoint | None, bool]
+_Key = tuple[bytes, str, int, EntryPoint | None, bool, PackageChoice]
 
 
 class Builder:
     """Builds bots for one sandbox. `runtimes` holds the organiser's choices, by name."""
 
-    def __init__(self, sandbox: Sandbox, runtimes: Mapping[str, str]) -> None:
+    def __init__(
+        self, sandbox: Sandbox, runtimes: Mapping[str, str], packages: PackageLimits = USUAL_LIMITS
+    ) -> None:
         self._sandbox = sandbox
         self._finder = RuntimeFinder(sandbox, runtimes)
+        self.fetcher = Fetcher(sandbox, packages, partial(self._finder.get, "python"))
         self._built: dict[_Key, Program | BotError] = {}
         self._uses: dict[str, Uses] = {}  # by a program's root
         self._locks: dict[_Key, trio.Lock] = defaultdict(trio.Lock)
@@ -79,16 +85,20 @@ class Builder:
         memory_mb: int,
         recorded: EntryPoint | None = None,
         is_text: bool = False,
+        *,
+        packages: PackageChoice = None,
     ) -> Program:
         """Raises BotError if the bot is rejected. Either answer is remembered, and a program
         for as long as its runtimes stay as they are.
         """
-        key = (hashlib.sha256(data).digest(), game, memory_mb, recorded, is_text)
+        key = (hashlib.sha256(data).digest(), game, memory_mb, recorded, is_text, packages)
         async with self._locks[key]:
             if key not in self._built or await self.is_outdated(self._built[key]):
                 try:
                     with rejecting():
-                        self._built[key] = await self._build(data, *key[1:])
+                        self._built[key] = await self._build(data, key)
+                except NotFetched:
+                    raise  # the registry may be back by the next time
                 except BotError as error:
                     self._built[key] = type(error)(*error.args)  # its traceback holds the files
                 except OSError as error:
@@ -108,32 +118,36 @@ class Builder:
         used = self._uses[built.root].installations if isinstance(built, Program) else ()
         return any([each != await self.installation(each.runtime) for each in used])
 
-    async def _build(
-        self, data: bytes, game: str, memory_mb: int, recorded: EntryPoint | None, is_text: bool
-    ) -> Program:
+    async def _build(self, data: bytes, key: _Key) -> Program:
+        digest, game, memory_mb, recorded, is_text, choice = key
         # In threads, since a large bot takes seconds, and matches may be running.
         files = await trio.to_thread.run_sync(lambda: cleaned(read_archive(data)))
         bot = await trio.to_thread.run_sync(detect, files, game, recorded, None, is_text)
+        runtimes, sources = await self._runtimes(bot, files), Sources(files, is_text=is_text)
+        packages = await gather(
+            self.fetcher, digest.hex(), bot, sources, runtimes, self.installation, choice
+        )
         if bot.build:
-            runtimes = await self._runtimes(bot, files)
             recipe = Recipe(shlex.join(resolved(bot.build, "build", files, runtimes)), files)
-            made = await build(self._sandbox, recipe, list(runtimes.values()), result="bot")
+            made = await build(
+                self._sandbox, recipe, list(runtimes.values()), packages, result="bot"
+            )
             bot = await trio.to_thread.run_sync(detect, made, game, recorded, files, is_text)
             files = made
-        sources = Sources(files, is_text=is_text)
-        project = Project(bot, sources, await self._runtimes(bot, files), memory_mb)
-        built: Files = {}
-        operator_hint = ""
-        if isinstance(language := LANGUAGES.get(bot.language), CompiledLanguage):
-            recipe = await trio.to_thread.run_sync(language.recipe, project)
-            beside = recipe.beside | await self._groundwork_of(language, project.runtime)
-            recipe, operator_hint = recipe._replace(beside=beside), recipe.operator_hint
-            built = await build(self._sandbox, recipe, list(project.runtimes.values()))
+            runtimes, sources = await self._runtimes(bot, files), Sources(files, is_text=is_text)
+        project = Project(bot, sources, runtimes, memory_mb, packages.paths)
+        language, operator_hint = LANGUAGES.get(bot.language), ""
+        if language and (own := await trio.to_thread.run_sync(language.recipe, project)):
+            if isinstance(language, CompiledLanguage):
+                groundwork = await self._groundwork_of(language, project.runtime)
+                own = own._replace(beside=own.beside | groundwork)
+            built = await build(self._sandbox, own, list(runtimes.values()), packages)
+            project, operator_hint = project._replace(built=built), own.operator_hint
         doubt = await trio.to_thread.run_sync(doubt_about_entry, bot.entry, sources, game)
-        warnings = await self._warnings(project, built, operator_hint, doubt)
+        warnings = _warnings(project, operator_hint, doubt, packages.warning())
         used = [await self.installation(name) for name in project.runtimes]
-        program = await trio.to_thread.run_sync(self._stage, project, built, warnings)
-        self._uses[program.root] = Uses.of(project, used)
+        program = await trio.to_thread.run_sync(self._stage, project, packages, warnings)
+        self._uses[program.root] = Uses.of(project, used, packages.locks)
         return program
 
     async def _groundwork_of(self, language: CompiledLanguage, runtime: Runtime) -> Files:
@@ -146,16 +160,6 @@ class Builder:
                 self._groundwork[runtime] = made
         return self._groundwork[runtime]
 
-    async def _warnings(
-        self, project: Project, built: Files, operator_hint: str, doubt: Problem | None
-    ) -> tuple[str | Problem, ...]:
-        said = one_line(shorten(" ".join(decode(built.get(WARNINGS, b"")).split()), 500))
-        warnings: list[str | Problem | None] = [said and Problem(said, "", operator_hint), doubt]
-        warnings.append(lfs_warning(project.files))
-        if REQUIREMENTS in project.files and (python := project.runtimes.get("python")):
-            warnings.append(missing_requirements(project.files, await self.packages(python)))
-        return tuple(filter(None, warnings))
-
     async def _runtimes(self, bot: Description, files: Files) -> dict[str, Runtime]:
         """Those that it needs, and those that its scripts may call."""
         runtimes = [await self._finder.get(name) for name in sorted(bot.runtimes)]
@@ -163,24 +167,29 @@ class Builder:
         return {runtime.name: runtime for runtime in runtimes}
 
     def _stage(
-        self, project: Project, built: Files, warnings: tuple[str | Problem, ...]
+        self, project: Project, packages: Packages, warnings: tuple[str | Problem, ...]
     ) -> Program:
         language = LANGUAGES.get(project.bot.language)
         layout = language.lay_out(project) if language else lay_out_command(project)
         root = self._sandbox.new_folder()
-        beside = layout.beside | {f"built/{path}": data for path, data in built.items()}
+        beside = layout.beside | {f"built/{path}": data for path, data in project.built.items()}
         if project.sources.is_text:
             beside |= text_files(project.bot)
         try:
             write_files(layout.bot, root / "bot")
             write_files(beside, root)
+            for path in packages.links:
+                (root / path.name).symlink_to(path)
         except OSError:
             shutil.rmtree(root)  # or each try would leave more on a disk that is nearly full
             raise
         used = list(project.runtimes.values())
         if isinstance(language, CompiledLanguage) and not language.needs_toolchain_to_run:
             used = []
-        env, seeded = {"PATH": search_path(used), **layout.environment}, set[str]()
+        env, seeded = (
+            {"PATH": search_path(used), **packages.environment, **layout.environment},
+            set[str](),
+        )
         for runtime in used:
             kind = RUNTIMES[runtime.name]
             env.update(kind.environment)
@@ -192,12 +201,14 @@ class Builder:
             str(root),
             tuple(layout.command),
             env,
-            visible_folders(used),
+            (*visible_folders(used), *packages.folders),
             tuple(sorted(seeded)),
             layout.stack_mb,
             replace(_advice(project), other_wire=other_wire_hint(project)),
             warnings,
-            EntryPoint(project.bot.entry, project.bot.dialect, project.bot.written_file),
+            EntryPoint(
+                project.bot.entry, project.bot.dialect, project.bot.written_file, packages.locks
+            ),
             _wire(project.bot),
             () if project.bot.dialect == UCI else tuple(layout.retrace_command),
         )
@@ -207,6 +218,14 @@ def _wire(bot: Description) -> str:
     if bot.dialect == UCI:
         return UCI
     return "json" if DIALECTS[bot.dialect].adapter or bot.mix else ""
+
+
+def _warnings(
+    project: Project, operator_hint: str, *more: Problem | None
+) -> tuple[str | Problem, ...]:
+    said = one_line(shorten(" ".join(decode(project.built.get(WARNINGS, b"")).split()), 500))
+    from_build = Problem(said, "", operator_hint) if said else None
+    return tuple(each for each in (from_build, *more, lfs_warning(project.files)) if each)
 
 
 def _advice(project: Project) -> Advice:

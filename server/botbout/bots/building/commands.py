@@ -5,7 +5,6 @@ import shlex
 import shutil
 from collections.abc import Mapping
 
-from botbout.bots.building.runtime_finder import search_path
 from botbout.bots.detection.commands import PROGRAM_IN_A_SCRIPT, SHELL
 from botbout.bots.detection.sources import BINARY, language_of
 from botbout.bots.errors import BotError, not_installed
@@ -13,7 +12,7 @@ from botbout.bots.language import Layout, Project
 from botbout.bots.languages import COMPANIONS, RUNTIME_OF_COMMAND, RUNTIMES
 from botbout.bots.languages.binary import check_binary_runs_here
 from botbout.bots.packing.files import Files, quoted
-from botbout.bots.runtime import Command, Runtime
+from botbout.bots.runtime import Command, Runtime, search_path
 
 
 def resolved(command: Command, key: str, files: Files, runtimes: Mapping[str, Runtime]) -> Command:

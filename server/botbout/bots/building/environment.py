@@ -15,6 +15,7 @@ from botbout.bots.languages import LANGUAGES
 from botbout.bots.packing.files import Files
 from botbout.bots.runtime import SYSTEM_PATH
 from botbout.model.environments import Environment, Installation
+from botbout.model.packages import Locks
 
 _MOST_WORDS = 10_000
 
@@ -35,17 +36,19 @@ class Uses(NamedTuple):
     installations: tuple[Installation, ...]
     words: frozenset[str]
     is_known: bool
+    locks: Locks
 
     @classmethod
-    def of(cls, project: Project, installations: Iterable[Installation]) -> Self:
+    def of(cls, project: Project, installations: Iterable[Installation], locks: Locks) -> Self:
         words = re.findall(r"\w[\w.+-]*", " ".join(_scripts(project.bot, project.files)), re.ASCII)
         kept = frozenset(list(dict.fromkeys(words))[:_MOST_WORDS])
-        return cls(tuple(installations), kept, _has_known_interpreter(project))
+        return cls(tuple(installations), kept, _has_known_interpreter(project), locks)
 
     def environment(self) -> Environment:
         folders = filter(os.path.isdir, SYSTEM_PATH.split(":")) if self.words else ()
         found = (self.words & _commands_in(each, os.stat(each).st_mtime_ns) for each in folders)
-        return Environment(self.installations, tuple(sorted(set().union(*found))), self.is_known)
+        commands = tuple(sorted(set().union(*found)))
+        return Environment(self.installations, commands, self.is_known, self.locks)
 
 
 @lru_cache(maxsize=8)

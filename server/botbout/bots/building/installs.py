@@ -10,14 +10,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from botbout.bots.host_tools import ASKING_SECONDS, run_on_host
 from botbout.bots.languages import COMPANIONS, RUNTIME_OF_COMMAND, RUNTIMES
 from botbout.bots.runtime import SYSTEM_PATH
 from botbout.errors import InputError
-from botbout.support.children import child_environment
 from botbout.support.text import one_line, shorten, suggest
 
 _SYSTEM_FOLDER = re.compile(r"/(usr|etc|s?bin|lib|lib64|nix/store)(/.*)?|/")
-_ASKING_SECONDS = 30
 
 
 class Install(Struct, frozen=True):
@@ -97,20 +96,11 @@ def _is_script(path: str) -> bool:
 
 def _ask(path: str, arguments: tuple[str, ...]) -> str:
     try:
-        # Not in the present folder: it may be a bot's, with a rust-toolchain.toml that names
-        # a program to run.
-        done = subprocess.run(
-            [path, *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            cwd="/",
-            env=child_environment(),
-            timeout=_ASKING_SECONDS,
-        )
+        done = run_on_host(path, *arguments)
     except OSError as error:
         raise Unusable(error.strerror) from None
     except subprocess.TimeoutExpired:
-        raise Unusable(f"it gave no answer in {_ASKING_SECONDS} s") from None
+        raise Unusable(f"it gave no answer in {ASKING_SECONDS} s") from None
     said = os.fsdecode(done.stdout.strip() or done.stderr.strip())
     if done.returncode != 0:
         cause = one_line(shorten(" ".join(said.split()), 100))

@@ -15,7 +15,7 @@ from botbout.bots.building.installs import Install, Unusable, chosen_install, fo
 from botbout.bots.errors import ASK_TO_INSTALL, MissingRuntime
 from botbout.bots.languages import RUNTIMES
 from botbout.bots.packing.files import MIB, write_files
-from botbout.bots.runtime import SYSTEM_PATH, Command, Runtime
+from botbout.bots.runtime import Command, Runtime
 from botbout.errors import InputError
 from botbout.model.environments import Installation
 from botbout.model.problems import Problem
@@ -160,14 +160,3 @@ def _chosen_fails(name: str, install: Install, reason: str) -> str:
         f"The runtime {name}={install.path!r} can't run in the sandbox: {reason}. "
         "Install it in a folder of its own that every user can read, such as one in /opt."
     )
-
-
-def visible_folders(runtimes: Iterable[Runtime]) -> tuple[str, ...]:
-    return tuple(sorted({folder for runtime in runtimes for folder in runtime.folders}))
-
-
-def search_path(runtimes: Iterable[Runtime]) -> str:
-    """A PATH on which a bot's own commands find these runtimes first."""
-    folders = (os.path.dirname(runtime.path) for runtime in runtimes)
-    system = SYSTEM_PATH.split(":")
-    return ":".join(dict.fromkeys([*(each for each in folders if each not in system), *system]))

@@ -229,7 +229,9 @@ def some_of(paths: list[str]) -> str:
 
 def has_main_name(path: str) -> bool:
     stem = stem_of(path).lower()
-    return stem in ("main", "__main__") or (stem == "index" and suffix_of(path).endswith("js"))
+    return stem in ("main", "__main__") or (
+        stem == "index" and suffix_of(path).endswith(("js", "ts"))
+    )
 
 
 def _package_main(files: Files) -> str | None:

@@ -11,6 +11,7 @@ from botbout.bots.dialects import RUNNER_FILE
 from botbout.bots.language import Language
 from botbout.bots.languages import LANGUAGES
 from botbout.bots.languages.c import HEADERS
+from botbout.bots.languages.javascript_packages import is_typescript
 from botbout.bots.outline import Outline
 from botbout.bots.packing.files import MIB, Files
 from botbout.bots.packing.leftovers import made_by_tools
@@ -64,6 +65,8 @@ class Sources:
         every = {path: language for path in self.files if (language := self.language(path))}
         main = {path: each for path, each in every.items() if not is_supporting(path)}
         made = made_by_tools(self.files)  # an earlier release stored those too
+        compiled = {stem_of(path) for path in main if is_typescript(path)}
+        made |= {path for path in main if path.endswith("js") and stem_of(path) in compiled}
         return {path: each for path, each in main.items() if path not in made} or main or every
 
     def opening(self, path: str) -> str:

@@ -18,7 +18,6 @@ _UNBUILT = {
     ".cs": ("C#", _DOTNET),
     ".fs": ("F#", _DOTNET),
     ".vb": ("Visual Basic", _DOTNET),
-    ".ts": ("TypeScript", "Compile it with tsc and hand in the JavaScript."),
     ".hs": ("Haskell", _PROGRAM),
     ".ml": ("OCaml", _PROGRAM),
     ".swift": ("Swift", _PROGRAM),

@@ -43,9 +43,14 @@ class _Manifest(Struct):
     bin: list[_Target] = []
 
 
+def manifests(files: Files) -> list[str]:
+    """The paths of the project's own Cargo.toml files."""
+    return [path for path in files if _MANIFEST.fullmatch(path)][:_MOST_MANIFESTS]
+
+
 def programs(files: Files) -> list[CargoProgram]:
-    folders = [found[1] or "" for path in files if (found := _MANIFEST.fullmatch(path))]
-    return [each for folder in folders[:_MOST_MANIFESTS] for each in _programs_of(folder, files)]
+    folders = map(posixpath.dirname, manifests(files))
+    return [each for folder in folders for each in _programs_of(folder, files)]
 
 
 def default_program(files: Files) -> str | None:

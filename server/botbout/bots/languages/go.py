@@ -5,6 +5,7 @@ import re
 import shlex
 
 from botbout.bots.language import BUILT_PROGRAM, CompiledLanguage, Layout, Project, Recipe
+from botbout.bots.languages.go_packages import GoPackages
 from botbout.bots.runtime import Elsewhere, Locator, Runtime, RuntimeKind, last_line
 from botbout.model.records import Tips
 
@@ -42,6 +43,7 @@ class Go(CompiledLanguage):
             },
         ),
     )
+    ecosystems = (GoPackages(),)
     other_text = ("go.mod",)
     main_function = r"\bfunc main ?\("
     stdin = r"\bos\.Stdin\b|\bfmt\.Scan"

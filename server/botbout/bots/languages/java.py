@@ -10,7 +10,8 @@ from contextlib import suppress
 
 from botbout.bots.errors import BotError
 from botbout.bots.language import CompiledLanguage, Language, Layout, Project, Recipe, SourceFiles
-from botbout.bots.packing.files import Files, quoted
+from botbout.bots.languages.java_packages import JARS, JavaPackages
+from botbout.bots.packing.files import quoted
 from botbout.bots.runtime import Command, Locator, Runtime, RuntimeKind
 from botbout.model.records import Tips
 from botbout.support.text import listed
@@ -70,6 +71,7 @@ class Java(CompiledLanguage):
     name, title = "java", "Java"
     suffixes = (".java",)
     runtimes = (_JAVA,)
+    ecosystems = (JavaPackages(),)
     main_function = r"\bvoid main ?\("
     stdin = r"\bSystem\.in\b"
     log_line, error_patterns = _LOG_LINE, (_EXCEPTION,)
@@ -90,7 +92,7 @@ class Java(CompiledLanguage):
         command = [java.companion("javac"), *quick_start, "-J-Xmx1g", "-encoding", "UTF-8"]
         # Or the first `+` of two strings has the JVM generate classes, at every start.
         command += ["-XDstringConcat=inline"]
-        command += ["-cp", ":".join(_libraries(files)) or "../built", "-d", "../built"]
+        command += ["-cp", ":".join(_libraries(project)) or "../built", "-d", "../built"]
         return Recipe(shlex.join([*command, *(f"./{path}" for path in sources)]), renamed)
 
     def lay_out(self, project: Project) -> Layout:
@@ -105,7 +107,7 @@ class Java(CompiledLanguage):
             if "test" not in each.split("/")
         ]
         classes = ":".join(
-            ["../built", ".", *(f"./{each}" for each in folders), *_libraries(files)]
+            ["../built", ".", *(f"./{each}" for each in folders), *_libraries(project)]
         )
         return Layout(_command(project.runtime, project.memory_mb, ("-cp", classes, main)), files)
 
@@ -184,5 +186,6 @@ def _types_with_main(code: str) -> list[str]:
     return list(found)
 
 
-def _libraries(files: Files) -> list[str]:
-    return [f"./{path}" for path in files if path.endswith(".jar")]
+def _libraries(project: Project) -> list[str]:
+    own = [f"./{path}" for path in project.files if path.endswith(".jar")]
+    return own + [f"../{path}" for path in project.fetched if path.startswith(f"{JARS}/")]

@@ -3,13 +3,22 @@
 import json
 import posixpath
 import re
+import shlex
+from pathlib import Path
 
 from botbout.bots.code import has, suffix_of
 from botbout.bots.dialects import ADAPTERS, DIALECTS
-from botbout.bots.language import Language, Layout, Project
+from botbout.bots.errors import MissingRuntime
+from botbout.bots.language import Language, Layout, Project, Recipe
 from botbout.bots.languages.javascript_outline import javascript_outline, rough_javascript_outline
+from botbout.bots.languages.javascript_packages import (
+    JavaScriptPackages,
+    TypeScriptCompiler,
+    is_typescript,
+)
 from botbout.bots.packing.files import Files
 from botbout.bots.runtime import Elsewhere, Locator, RuntimeKind, last_line
+from botbout.model.problems import Problem
 from botbout.model.records import Tips
 from botbout.support.parsing import read_json
 from botbout.support.text import decode
@@ -19,7 +28,8 @@ _ES_MODULE += r"""|import( ?[{*"']| [\w$]))|\bimport\.meta\b"""
 _RELATIVE_IMPORT = re.compile(
     r"""(\b(?:from|import|require) ?\(? ?["'])(\.\.?/[^"'\n]{1,200})(["'])"""
 )
-_FILE = r"(?P<file>[^:\n]{1,300}?\.[cm]?js)(?:\.[cm]js)?:(?P<line>\d{1,9})"  # we may add a suffix
+# We may add suffixes.
+_FILE = r"(?P<file>[^:\n]{1,300}?\.[cm]?[jt]s)(?:\.[cm]?js){0,2}:(?P<line>\d{1,9})"
 _SYNTAX_ERROR = rf"^(?:file://)?{_FILE}\n(?:.*\n){{1,4}}?(?P<error>SyntaxError.*)"
 _ERROR = (
     r"^(?P<error>(?:\w{0,60}Error|FATAL ERROR|Uncaught)\b.*)"
@@ -49,7 +59,7 @@ def _heap_limits(memory_mb: int) -> dict[str, str]:
 
 
 class JavaScript(Language):
-    """Run by Node, as whichever kind of module its code is."""
+    """Run by Node, as whichever kind of module its code is. TypeScript is compiled first."""
 
     name, title = "javascript", "JavaScript"
     suffixes = (".js", ".cjs", ".mjs")
@@ -73,6 +83,7 @@ class JavaScript(Language):
             list_packages=("-e", _LIST_PACKAGES),
         ),
     )
+    ecosystems = (JavaScriptPackages(), TypeScriptCompiler())
     other_text = ("package.json",)
     outline = staticmethod(javascript_outline)
     rough_outline = staticmethod(rough_javascript_outline)
@@ -80,23 +91,41 @@ class JavaScript(Language):
     tips = Tips(json="JSON.stringify(reply) writes it so.")
     error_patterns = (_SYNTAX_ERROR, _ERROR, _THROWN_VALUE)
 
+    def claims(self, path: str, data: bytes) -> bool:
+        return super().claims(path, data) or is_typescript(path)
+
+    def recipe(self, project: Project) -> Recipe | None:
+        if not is_typescript(project.bot.entry):
+            return None
+        if not any(path.startswith("typescript/") for path in project.fetched):
+            cause = "It is TypeScript, and this machine has not fetched the compiler."
+            hint = "Compile it with tsc, and hand in only the JavaScript."
+            raise MissingRuntime(Problem(cause, hint, "Leave out --packages off."), "typescript")
+        sources = [f"./{path}" for path in project.sources.own if is_typescript(path)]
+        script = f'{shlex.quote(project.runtime.path)} "$BESIDE/compile.cjs" {shlex.join(sources)}'
+        compiler = Path(__file__).with_name("compile_typescript.cjs").read_bytes()
+        return Recipe(script, project.files, {"compile.cjs": compiler})
+
     def lay_out(self, project: Project) -> Layout:
         """Node goes by suffixes and package.json, which we set by what the code really is."""
         bot, sources, files, node = project.bot, project.sources, project.files, project.runtime
         scripts = {
             path: has(_ES_MODULE, sources.code(path, strings=False))
             for path, language in {**sources.own, bot.entry: self}.items()
-            if language is self
+            if language is self and not is_typescript(path)
         }
+        for path, data in project.built.items():
+            scripts[path] = has(_ES_MODULE, self.code(decode(data), strings=False))
+        files, entry = files | project.built, bot.entry + ".js" * is_typescript(bot.entry)
         spellings = {path.lower(): path for path in files}
         # With no blank lines at its end, where Node would report a missing bracket.
         files = files | {
             path: _with_exact_imports(path, files, spellings).rstrip() for path in scripts
         }
-        entry, is_module = bot.entry, scripts[bot.entry] or suffix_of(bot.entry) == ".mjs"
+        is_module = scripts[entry] or suffix_of(entry) == ".mjs"
         # Only what the bot imports counts: the author's tools beside it are often CommonJS.
         all_modules = is_module and all(
-            scripts[path] for path in sources.imported_by(entry) if path.endswith(".js")
+            scripts[path] for path in sources.imported_by(bot.entry) if path.endswith(".js")
         )
         for path in {"package.json", *(path for path in files if path.endswith("/package.json"))}:
             if "node_modules/" not in path and (path in files or all_modules):
@@ -129,7 +158,8 @@ def _with_exact_imports(path: str, files: Files, spellings: dict[str, str]) -> b
 
     def exact(found: re.Match[str]) -> str:
         target = posixpath.normpath(posixpath.join(folder, found[2]))
-        guesses = [target + ending for ending in ("", ".js", "/index.js")]
+        compiled = [re.sub(r"(\.[cm]?)[jt]s$", r"\1ts.js", target), f"{target}.ts.js"]
+        guesses = [*compiled, *(target + end for end in ("", ".js", "/index.ts.js", "/index.js"))]
         meant = [guess for guess in guesses if guess in files]
         meant += [spellings[guess.lower()] for guess in guesses if guess.lower() in spellings]
         if not meant:

@@ -11,6 +11,7 @@ from functools import cache, partial
 from botbout.bots.code import HASH_COMMENTS, UTF16_STARTS, interpreter_of, suffix_of
 from botbout.bots.dialects import ADAPTERS, DIALECTS
 from botbout.bots.language import Language, Layout, Project
+from botbout.bots.languages.python_packages import PythonPackages
 from botbout.bots.packing.files import Files
 from botbout.bots.packing.magics import WRITEFILE
 from botbout.bots.packing.notebooks import notebook_code
@@ -90,6 +91,7 @@ class Python(Language):
     suffixes = (".py", ".pyw", ".py3", ".py2", ".ipynb")
     interpreters = ("python",)
     runtimes = (_PYTHON, _PYTHON_2)
+    ecosystems = (PythonPackages(),)
     comments = HASH_COMMENTS
     outline = staticmethod(python_outline)
     rough_outline = staticmethod(partial(python_outline, room=0))

@@ -4,6 +4,7 @@ import shlex
 
 from botbout.bots.language import BUILT_PROGRAM, CompiledLanguage, Project, Recipe, SourceFiles
 from botbout.bots.languages.cargo import default_program, programs
+from botbout.bots.languages.rust_packages import RustPackages
 from botbout.bots.packing.files import Files
 from botbout.bots.runtime import Elsewhere, Locator, Runtime, RuntimeKind, last_line
 from botbout.model.records import Tips
@@ -28,6 +29,7 @@ class Rust(CompiledLanguage):
             elsewhere=Elsewhere("~/.cargo", "bin/rustc", "CARGO_HOME"),
         ),
     )
+    ecosystems = (RustPackages(),)
     other_text = ("cargo.toml",)
     build_file = "Cargo.toml"
     main_function = r"\bfn main ?\("
@@ -68,7 +70,9 @@ def _script(entry: str, files: Files, rustc: Runtime) -> str:
     name = shlex.quote(program.name)
     return f"""
         cd {shlex.quote(f"./{program.folder}")}
-        {shlex.join(cargo)} --target-dir "$TMPDIR/target"
+        # Our source of crates goes before any that the project's own settings name.
+        if [ -n "$CARGO_HOME" ]; then set -- --config "$CARGO_HOME/config.toml"; fi
+        {shlex.join(cargo)} "$@" --target-dir "$TMPDIR/target"
         cd "$TMPDIR/target"
         if [ ! -f release/{name} ]; then cd ./*/release/..; fi
         cat release/{name} >"$TMPDIR/built/bot"

@@ -35,6 +35,7 @@ from botbout.bots.packing.node_modules import with_needed_packages
 from botbout.bots.packing.notebooks import without_saved_output
 from botbout.errors import InputError
 from botbout.model.environments import EntryPoint
+from botbout.model.packages import PackageChoice
 from botbout.model.problems import Problem
 from botbout.support.clutter import TOOL_SIGNS, is_clutter
 from botbout.support.files import name_as_text
@@ -63,6 +64,7 @@ class Bundle(Struct, frozen=True):
     mix: dict[str, float] | None = None  # what a newly packed mix plays
     warnings: tuple[str | Problem, ...] = ()  # about what was taken to be the bot
     entry_point: EntryPoint | None = None  # if it was admitted before
+    packages: PackageChoice = None
 
 
 def find_bots(folder: Path) -> list[Path]:

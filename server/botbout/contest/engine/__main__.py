@@ -60,7 +60,7 @@ async def _work(options: Options, parent: Link[Options]) -> None:
             return await trio.to_thread.run_sync(store.bundle, digest)
 
         machine = await stack.enter_async_context(
-            open_machine(options.sandbox, options.runtimes, private, fetch=fetch)
+            open_machine(options.sandbox, options.runtimes, private, options.packages, fetch=fetch)
         )
         if options.sandbox is None and machine.sandbox.level not in ("full", "namespaces"):
             raise InputError(

@@ -29,6 +29,7 @@ from botbout.support.notices import notify
 from botbout.support.text import one_line, shorten
 
 _POLL_SECONDS = 0.2
+_MOST_FETCHING = 32  # each holds its upload in memory
 _RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 1, 60  # the pause doubles with each failure
 # However busy entrants keep the machine, a ladder gets a match this often.
 _LADDER_PATIENCE_SECONDS = 5
@@ -154,7 +155,8 @@ class Dispatcher:
         urgent.sort(key=lambda job: self._last_start(Key("entrant", job[1].entrant)))
         for kind, waiting in urgent:
             # One more than there are cores, so that a slow build can't hold up everybody.
-            if self._count("entrant") > self._jobs.local.capacity:
+            fetching = min(len(self._jobs.machine.fetching), _MOST_FETCHING)  # those hardly use one
+            if self._count("entrant") - fetching > self._jobs.local.capacity:
                 return
             key, entrant = Key(kind, waiting.id), Key("entrant", waiting.entrant)
             # Its contest may have been deleted between the two reads.

@@ -1,8 +1,8 @@
 """The kinds of work: a check, a try, a practice match, a ladder match, a tournament, an erasure."""
 
 import secrets
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from typing import TypeVar
 
@@ -16,6 +16,7 @@ from botbout.admission.mixes import check_mix
 from botbout.admission.readmitting import readmitted
 from botbout.admission.settings import check_still_installed
 from botbout.bots import BotError, Bundle, Room, pack_upload
+from botbout.bots.errors import NotFetched
 from botbout.bots.packing.bundle import file_stem
 from botbout.contest.engine.beginning import begin_if_ready
 from botbout.contest.engine.unpacked import UnpackedBots
@@ -53,6 +54,8 @@ _Result = TypeVar("_Result")
 
 # A build that has run this long gives way to its owner's next upload.
 _BUILD_PATIENCE_SECONDS = 10
+# After that, a check fails for want of a registry, or one upload could hold up the final for ever.
+_FETCH_PATIENCE_SECONDS = 3600
 _POLL_SECONDS = 0.5
 _GAVE_WAY = Problem(
     f"Its build was stopped after more than {_BUILD_PATIENCE_SECONDS} s, "
@@ -81,6 +84,7 @@ class Jobs:
         self._ready: set[tuple[GameRef, int, str]] = set()  # games, with version and source
         self._room = Room(max(options.max_upload_mb, DEFAULT_BOT_MB))
         self._unpacked = UnpackedBots(machine)
+        self._unfetched_since: dict[str, float] = {}  # by digest
         self.books: dict[LadderKey, RatingBook] = {}
 
     async def read(self, query: Callable[[sa.Connection], _Result]) -> _Result:
@@ -125,7 +129,11 @@ class Jobs:
             # A new edition checks what will play, which an earlier release may have packed.
             data = await trio.to_thread.run_sync(self.store.bundle, stored.digest)
             packed = Bundle(
-                file_stem(filename), data, stored.digest, entry_point=stored.entry_point
+                file_stem(filename),
+                data,
+                stored.digest,
+                entry_point=stored.entry_point,
+                packages=stored.locks,
             )
         else:
             packed = await trio.to_thread.run_sync(_pack, filename, data, self._room)
@@ -143,7 +151,9 @@ class Jobs:
         with self._unpacked.using([packed.digest] if isinstance(packed, Bundle) else []):
             await note("building")
             is_overtaken = partial(uploads.has_successor, upload=upload)
-            if isinstance(packed, Bundle) and not await self._build(packed, terms, is_overtaken):
+            if isinstance(packed, Bundle) and not await self._build(
+                packed, terms, is_overtaken, note
+            ):
                 check = CheckResult(
                     filename, terms.game_name, False, [Step.of(BUILDS, "failed", _GAVE_WAY)]
                 )
@@ -256,7 +266,11 @@ class Jobs:
         await self.write(None, _unless_removed(table, partial(finish, edition=edition.number)))
 
     async def _build(
-        self, bundle: Bundle, terms: Terms, is_overtaken: Callable[[sa.Connection], bool]
+        self,
+        bundle: Bundle,
+        terms: Terms,
+        is_overtaken: Callable[[sa.Connection], bool],
+        note: Callable[[uploads.Progress], Awaitable[None]] | None = None,
     ) -> bool:
         """False if it gave way. The builder remembers its answer, which the check then reports."""
 
@@ -266,11 +280,28 @@ class Jobs:
                 await trio.sleep(_POLL_SECONDS)
             nursery.cancel_scope.cancel()
 
+        async def tell_progress(note: Callable[[uploads.Progress], Awaitable[None]]) -> None:
+            was_fetching = False
+            while True:
+                await trio.sleep(_POLL_SECONDS)
+                if (is_fetching := bundle.digest in self.machine.fetching) != was_fetching:
+                    await note("fetching" if (was_fetching := is_fetching) else "building")
+
         ended = False
         async with trio.open_nursery() as nursery:
             nursery.start_soon(give_way)
-            with suppress(BotError):
+            if note:
+                nursery.start_soon(tell_progress, note)
+            try:
                 await self.machine.admit(bundle, terms)
+            except NotFetched as error:
+                since = self._unfetched_since.setdefault(bundle.digest, trio.current_time())
+                is_patient = note and trio.current_time() - since < _FETCH_PATIENCE_SECONDS
+                if is_patient and not await self.read(is_overtaken):
+                    raise HostError(str(error)) from None  # so it waits, and is tried again
+            except BotError:
+                pass
+            self._unfetched_since.pop(bundle.digest, None)
             ended = True
             nursery.cancel_scope.cancel()
         return ended

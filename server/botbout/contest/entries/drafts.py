@@ -53,8 +53,8 @@ def save(visit: Visit, entrant: int, new: Save) -> models.Draft:
     """With no parent, or if its draft was deleted, the text begins a new draft."""
     visit.need_owner(entrant)
     new = new._replace(filename=entries.plain_filename(new.filename))
-    if len(new.data) > visit.site.options.max_upload_bytes:
-        raise entries.too_large(visit)
+    if len(new.data) > (most := visit.site.options.max_text_mb) * options.MIB:
+        raise TooLarge(f"A draft can be {most} MiB at most. Leave out what the bot doesn't need.")
     text_of(new.filename, new.data)
     with visit.database.writing() as connection:
         entrants.hold(connection, entrant)
@@ -152,7 +152,7 @@ def _begin(connection: sa.Connection, entrant: int) -> int:
 
 def _make_room(visit: Visit, connection: sa.Connection, entrant: int) -> None:
     """What was typed over soonest goes first, so that the texts at which people paused stay."""
-    room = options.FULL_SIZE_UPLOADS_KEPT * visit.site.options.max_upload_bytes
+    room = options.FULL_SIZE_UPLOADS_KEPT * visit.site.options.max_text_mb * options.MIB
     count, size = drafts.totals(connection, entrant)
     if count <= options.UNMARKED_REVISIONS and size <= room:
         return

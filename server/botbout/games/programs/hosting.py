@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from botbout.games.loading import trust
 from botbout.model.environments import EntryPoint
+from botbout.model.packages import USUAL_LIMITS, PackageLimits
 from botbout.model.records import GameRef, Level
 
 GAME_MEMORY_MB = 1024
@@ -32,6 +33,7 @@ class Hosting(NamedTuple):
 
     sandbox: Level | None = None
     runtimes: tuple[tuple[str, str], ...] = ()
+    packages: PackageLimits = USUAL_LIMITS
     entry_point: EntryPoint | None = None
 
 
@@ -48,21 +50,26 @@ def set_host(host: Host) -> None:
 
 
 def choose_hosting(
-    game: GameRef | None, sandbox: Level | None, runtimes: Mapping[str, str]
+    game: GameRef | None,
+    sandbox: Level | None,
+    runtimes: Mapping[str, str],
+    packages: PackageLimits,
 ) -> None:
     """For the rest of this process. With no game, it is for every other one."""
     global _usual
-    hosting = Hosting(sandbox, tuple(sorted(runtimes.items())))
+    hosting = Hosting(sandbox, tuple(sorted(runtimes.items())), packages)
     if game is None:
         _usual = hosting
     else:
         _chosen[game.digest] = hosting
 
 
-def host_named_game(game: GameRef, sandbox: Level | None, runtimes: Mapping[str, str]) -> None:
+def host_named_game(
+    game: GameRef, sandbox: Level | None, runtimes: Mapping[str, str], packages: PackageLimits
+) -> None:
     """To name a game beside `--sandbox none` is to let it run without one."""
     if game.digest:
-        choose_hosting(game, sandbox, runtimes)
+        choose_hosting(game, sandbox, runtimes, packages)
         if sandbox == "none":
             trust.remember(game)
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from botbout.bots import BotError, Bundle, MissingRuntime
 from botbout.errors import HostError, main_cause
 from botbout.model.environments import Admission, EntryPoint, Installation
+from botbout.model.packages import USUAL_LIMITS, PackageLimits
 from botbout.model.records import BotRef, GameRef, Level, MatchResult, MatchSpec
 from botbout.model.terms import Terms
 from botbout.runners.cluster.dispatcher import Dispatcher
@@ -33,8 +34,14 @@ class ClusterRunner:
     admits_at_once = 32  # each holds a bot's files in memory
 
     def __init__(
-        self, store: Store, dispatcher: Dispatcher, sandbox: Level, chosen: Collection[str]
+        self,
+        store: Store,
+        dispatcher: Dispatcher,
+        sandbox: Level,
+        chosen: Collection[str],
+        packages: PackageLimits,
     ) -> None:
+        self.packages = packages
         self.sandbox = sandbox  # the weakest level that a worker may use
         self._store, self._dispatcher, self._chosen = store, dispatcher, frozenset(chosen)
         self._needs: dict[_Key, Needs] = {}
@@ -70,8 +77,10 @@ class ClusterRunner:
         bot = BotRef(bundle.name, bundle.digest, entry_point=bundle.entry_point)
         needs = await self._needs_of(bot, terms.game_ref, bundle.data)
         await trio.to_thread.run_sync(self._store.add_bundle, bundle.digest, bundle.data)
+        packages = self.packages if bundle.packages is None else bundle.packages
+        task = Build(bot, terms.limits.memory_mb, packages)
         for _ in range(_MOST_BUILDS):
-            answer = await self._dispatcher.submit(Build(bot, terms.limits.memory_mb), needs)
+            answer = await self._dispatcher.submit(task, needs)
             if answer.rejection:
                 if answer.missing_runtime:
                     raise MissingRuntime(answer.rejection, answer.missing_runtime)
@@ -127,6 +136,7 @@ async def open_cluster_runner(
     sandbox: Level | None = None,
     chosen_runtimes: Collection[str] = (),
     liked: Collection[Installation] = (),
+    packages: PackageLimits = USUAL_LIMITS,
 ) -> AsyncIterator[ClusterRunner]:
     """Leaving the block withdraws the jobs that are left.
 
@@ -138,7 +148,7 @@ async def open_cluster_runner(
         dispatcher = Dispatcher(database, queue)
         dispatcher.liked = liked
         runner = ClusterRunner(
-            Store(database), dispatcher, sandbox or DEFAULT_SANDBOX, chosen_runtimes
+            Store(database), dispatcher, sandbox or DEFAULT_SANDBOX, chosen_runtimes, packages
         )
         try:
             await dispatcher.step()

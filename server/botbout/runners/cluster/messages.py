@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from botbout.games.loading.copies import is_program
 from botbout.games.registry import load_game, source_of
 from botbout.model.environments import Admission, Installation
+from botbout.model.packages import PackageChoice
 from botbout.model.problems import Problem
 from botbout.model.records import BotRef, GameRef, Level, MatchResult, MatchSpec
 from botbout.model.repeats import abbreviate, expand
@@ -79,6 +80,7 @@ class Build(Struct, frozen=True, tag=True):
 
     bot: BotRef
     memory_mb: int
+    packages: PackageChoice = None
 
 
 class Play(Struct, frozen=True, tag=True):

@@ -1,0 +1,131 @@
+"""A bot's packages in all its languages, and how its build and its matches see them."""
+
+import re
+import shlex
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import trio
+from msgspec.structs import replace
+
+from botbout.bots.description import Description
+from botbout.bots.detection.sources import Sources
+from botbout.bots.ecosystem import Ecosystem, Wanted
+from botbout.bots.fetching.fetcher import IS_OFF, Fetcher, Request, Supplied
+from botbout.bots.languages import LANGUAGES
+from botbout.bots.runtime import Runtime
+from botbout.model.environments import Installation
+from botbout.model.packages import LeftOut, Locks, PackageChoice, PackageLimits
+from botbout.model.problems import Problem
+from botbout.support.text import listed_few, one_line
+
+_MOST_REASONS = 5
+
+
+class Packages(NamedTuple):
+    """All that was fetched for one bot."""
+
+    supplied: tuple[tuple[Ecosystem, Supplied], ...] = ()
+    refused: tuple[LeftOut, ...] = ()
+
+    @property
+    def locks(self) -> Locks:
+        return tuple(each.lock for _, each in self.supplied)
+
+    @property
+    def names(self) -> list[str]:
+        """Equal names mean equal files."""
+        return [each.name for _, each in self.supplied if each.folder]
+
+    @property
+    def folders(self) -> tuple[str, ...]:
+        return tuple(str(each.folder) for _, each in self.supplied if each.folder)
+
+    @property
+    def paths(self) -> list[str]:
+        return [path for _, each in self.supplied for path in each.paths]
+
+    @property
+    def environment(self) -> dict[str, str]:
+        used = (own.environment(str(each.folder)) for own, each in self.supplied if each.folder)
+        return {name: value for variables in used for name, value in variables.items()}
+
+    @property
+    def links(self) -> list[Path]:
+        """What the folder above the bot's own has a link to."""
+        return [path for folder in self.folders for path in Path(folder).iterdir()]
+
+    @property
+    def linking(self) -> str:
+        """Those links, as a build's script makes them."""
+        return "".join(f"ln -s {shlex.quote(str(path))} ..\n" for path in self.links)
+
+    def warning(self) -> Problem | None:
+        """Names what the bot asks for, and does not get."""
+        by_reason: dict[str, list[str]] = {}
+        for each in (*(one for lock in self.locks for one in lock.left_out), *self.refused):
+            by_reason.setdefault(each.reason, []).append(each.requirement)
+        if not by_reason:
+            return None
+        reasons = list(by_reason.items())
+        said = [
+            f"{listed_few(names)} can't be had: {why}." for why, names in reasons[:_MOST_REASONS]
+        ]
+        if others := [name for _, names in reasons[_MOST_REASONS:] for name in names]:
+            said.append(f"Nor can {listed_few(others)}.")
+        hint = "That does no harm if the bot runs without it. Otherwise ask for another version."
+        if IS_OFF in by_reason:
+            hint = "Ask the organiser if the bot needs it."
+            return Problem(one_line(" ".join(said)), hint, "Leave out --packages off to fetch it.")
+        is_limit = any(why.startswith("the bot") for why in by_reason)
+        raise_it = "To raise a limit, give --packages mb=N,count=N,seconds=N." * is_limit
+        return Problem(one_line(" ".join(said)), hint, raise_it)
+
+
+NO_PACKAGES = Packages()
+
+
+async def gather(
+    fetcher: Fetcher,
+    digest: str,
+    bot: Description,
+    sources: Sources,
+    runtimes: Mapping[str, Runtime],
+    installation_of: Callable[[str], Awaitable[Installation]],
+    choice: PackageChoice,
+) -> Packages:
+    """Raises NotFetched."""
+    limits = choice if isinstance(choice, PackageLimits) else fetcher.limits
+    locks = choice if isinstance(choice, tuple) else None
+    supplied: list[tuple[Ecosystem, Supplied]] = []
+    refused: list[LeftOut] = []
+    for language in LANGUAGES.values():
+        for ecosystem in language.ecosystems:
+            lock = next((each for each in locks or () if each.language == ecosystem.name), None)
+            runtime = runtimes.get(language.runtimes[0].name)
+            if runtime is None or (locks is not None and lock is None):
+                continue
+            installation = await installation_of(runtime.name)
+            wanted = await trio.to_thread.run_sync(_wanted, ecosystem, bot, sources, installation)
+            refused += wanted.refused
+            if wanted.requirements or wanted.refused:
+                request = Request(ecosystem, wanted, runtime, installation, digest)
+                supplied.append((ecosystem, await fetcher.supply(request, lock, limits)))
+    return Packages(tuple(supplied), tuple(refused))
+
+
+def _wanted(
+    ecosystem: Ecosystem, bot: Description, sources: Sources, installation: Installation
+) -> Wanted:
+    """Where not all can be had, those that the bot's code mentions come first."""
+    wanted = ecosystem.wanted(bot, sources.files, installation)
+    if len(wanted.requirements) < 2:
+        return wanted
+    words = {word for path in sources.own for word in _words(sources.opening(path))}
+    ordered = sorted(wanted.requirements, key=lambda each: words.isdisjoint(_words(each.name)))
+    return replace(wanted, requirements=tuple(ordered))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[a-z0-9]{3,}", text.lower())

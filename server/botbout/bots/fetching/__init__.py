@@ -1,0 +1,1 @@
+"""Fetches the packages that a bot asks for, with each language's own tool in the sandbox."""
