@@ -5,7 +5,6 @@ import subprocess
 from collections.abc import Mapping
 
 from botbout.errors import HostError
-from botbout.support.children import child_environment
 
 ASKING_SECONDS = 30
 
@@ -14,6 +13,8 @@ def run_on_host(
     *command: str, env: Mapping[str, str | None] | None = None
 ) -> subprocess.CompletedProcess[bytes]:
     """`env` changes variables, and None unsets one."""
+    from botbout.support.children import child_environment  # `botbout new` must not load trio
+
     variables = {**child_environment(), **(env or {})}
     # Not in the present folder: it may be a bot's, with a rust-toolchain.toml that names a program
     # to run, or an .npmrc that names a registry.

@@ -151,7 +151,7 @@ def _missing_module(report: str) -> tuple[str, str] | None:
         return hint, ""
     listing = "requirements.txt" if missing[1] == "No module named" else "package.json"
     hint += f" If it comes from a package, list that in a {listing} in that folder."
-    for_all = " `botbout doctor` lists the packages that every bot gets (--runtime python=VENV)."
+    for_all = " Every bot gets those that `botbout doctor` lists, which --runtime python=VENV sets."
     return hint, hint + for_all if listing == "requirements.txt" else ""
 
 

@@ -76,7 +76,7 @@ class Packages(NamedTuple):
             said.append(f"Nor can {listed_few(others)}.")
         hint = "That does no harm if the bot runs without it. Otherwise ask for another version."
         if IS_OFF in by_reason:
-            hint = "Ask the organiser if the bot needs it."
+            hint = "Ask the organiser if you need it."
             return Problem(one_line(" ".join(said)), hint, "Leave out --packages off to fetch it.")
         is_limit = any(why.startswith("the bot") for why in by_reason)
         raise_it = "To raise a limit, give --packages mb=N,count=N,seconds=N." * is_limit
