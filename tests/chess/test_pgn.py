@@ -65,7 +65,11 @@ def test_each_game_reads_back_to_the_same_positions_and_result(terms):
 
 @pytest.mark.parametrize(
     ("kind", "round_number", "termination"),
-    [("timeout", 5, "time forfeit"), ("invalid_move", 1, "rules infraction")],
+    [
+        ("timeout", 5, "time forfeit"),
+        ("invalid_move", 1, "rules infraction"),
+        ("resigned", 3, "normal"),
+    ],
 )
 def test_a_forfeit_loses_and_no_bots_text_becomes_a_tag_or_a_move(
     hosts, kind, round_number, termination
@@ -80,7 +84,8 @@ def test_a_forfeit_loses_and_no_bots_text_becomes_a_tag_or_a_move(
         assert game.headers["Result"] == {"White": "0-1", "Black": "1-0"}[side]
         assert game.headers[side] == f"a{hostile}"
         assert game.headers["Termination"] == termination
-        assert game.end().comments == [f"{side} forfeits: {kind}"]
+        end = "resigns" if kind == "resigned" else f"forfeits: {kind}"
+        assert game.end().comments == [f"{side} {end}"]
 
 
 def test_another_game_has_no_pgn():

@@ -10,10 +10,9 @@ from botbout.bots import BotError
 from botbout.commands.locating import split_parameters
 from botbout.games.openings import open_match
 from botbout.games.openspiel import CHESS
-from botbout.games.players import Offence
+from botbout.games.players import Offence, Seating
 from botbout.games.registry import load_game, read_rules
 from botbout.games.uci import UciWire
-from botbout.games.wires import Seating
 from botbout.model.environments import Admission, EntryPoint
 from botbout.model.records import Limits
 from botbout.model.uci import read_options

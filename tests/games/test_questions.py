@@ -94,3 +94,17 @@ def test_a_text_game_shows_its_lines_and_takes_a_line_as_it_is():
 
 def test_the_view_stands_in_for_a_picture_that_fails():
     assert made_up([1], int, view={"a": 1}, perfect_information=True).lines()[0] == "a: 1"
+
+
+def test_a_chess_move_is_also_typed_as_its_two_squares():
+    pytest.importorskip("pyspiel")
+    question = asked("openspiel:chess", seat=1)
+    assert question.read("g1f3") == question.read("G1F3") == question.read("Nf3")
+    assert question.read("g1g3") == Slip("g1g3 is not a legal move.")
+
+
+def test_a_move_that_is_listed_twice_counts_once_and_no_guess_is_arbitrary():
+    legal = ["PLAY 8", "PLAY 1", "PLAY 1"]
+    question = made_up(legal, str, check=lambda _, move: None if move in legal else Violation("no"))
+    assert question.lines() == ["Moves:  PLAY 8  PLAY 1"] and question.read("play 1") == "PLAY 1"
+    assert question.read("PLAY 2") == Slip("Not allowed: no.")

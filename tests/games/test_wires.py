@@ -3,7 +3,7 @@ import pytest
 from botbout.errors import GameError
 from botbout.games import check_game
 from botbout.games.players import Offence
-from botbout.games.wires import FunctionWire, TextWire
+from botbout.games.wires import FunctionWire, JsonWire, TextWire
 from botbout_protocol.messages import Turn
 from tests.games.heap import Heap, HeapGame
 
@@ -29,6 +29,7 @@ def test_what_a_function_returns_counts_as_printed(returned, move):
     ("wire", "line"),
     [
         (TextWire("heap"), b"GO\r1"),
+        (TextWire("heap"), "GO\u20281".encode()),
         (TextWire("heap"), b"GO \xff"),
         (FunctionWire(b""), rb'{"move":"GO\n1"}'),
         (FunctionWire(b""), b'{"move":" "}'),
@@ -55,3 +56,12 @@ def test_check_game_refuses_what_plain_text_cannot_carry(slip, complaint):
     check_game(HeapGame, matches=2)
     with pytest.raises(GameError, match=complaint):
         check_game(Broken)
+
+
+def test_a_rivals_move_in_a_view_can_not_break_a_json_bots_line():
+    assert b'"a\\u2028b"' in JsonWire(str).question(Turn(1, 1000, {"last": "a\u2028b"}))
+
+
+def test_a_text_bots_illegal_move_is_not_taken_for_a_debug_print():
+    offence, _ = TextWire("heap").explained(Offence("invalid_move", ""), b"TAKE 5", is_first=True)
+    assert offence.hint.startswith("The game's rules say which moves are allowed.")

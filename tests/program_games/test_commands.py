@@ -13,7 +13,7 @@ from botbout.runners import game_host
 from botbout.sandbox.levels import SandboxUnavailable
 from tests.helpers import botbout as command
 from tests.helpers import botbout_json, shell_bot, write
-from tests.program_games.heaps import heaps, in_java, shell_game
+from tests.program_games.heaps import ENGINE, heaps, in_java, shell_game
 from tests.report.stored import everything, replays
 from tests.tournament.scripted import hosts, update  # noqa: F401
 
@@ -116,3 +116,38 @@ def test_check_compare_and_grade_take_it(tmp_path):
     assert compared.stdout.startswith("Better")
     grades = botbout_json("grade", "class", *game, "--repeats=4", cwd=tmp_path)["grades"]
     assert [each["score"] > 0 for each in grades] == [True, False]
+
+
+def test_after_a_games_crash_the_advice_is_to_mend_it_and_update(tmp_path):
+    game = shell_game(tmp_path / "game", apply="echo dying >&2; exit 3")
+    bots = [shell_bot(tmp_path / f"{name}.sh", 1) for name in "ab"]
+    said = command("run", *bots, "--game", game, "--jobs=1", cwd=tmp_path, status=1).stderr
+    assert said.endswith("\nAny finished matches are stored. Mend the game, then add --update.\n")
+
+
+def test_a_game_that_ignores_its_seed_is_warned_of(hosts, tmp_path):  # noqa: F811
+    game = heaps(
+        tmp_path / "heaps", engine=ENGINE.replace("[0, 0]]", "[Math.random(), Math.random()]]")
+    )
+    said = command("run", "bots/a.sh", "bots/b.sh", "--game", game).stderr
+    assert "2 matches can't be shown. botbout check-game says" in said
+    assert "outside its seed" in command("replay", 1, status=1).stderr
+
+
+def test_a_replay_uses_only_a_runtime_that_this_user_gave(hosts, tmp_path, monkeypatch):  # noqa: F811
+    runtimes = {"sh": shutil.which("sh")}
+    game = shell_game(tmp_path / "game", start=f": {tmp_path}")
+    botbout.run_tournament(["bots/a.sh", "bots/b.sh"], game=game, runtimes=runtimes)
+    host, used = hosting._host, []
+    monkeypatch.setattr(hosting, "_host", lambda *of: used.append(of[1].runtimes) or host(*of))
+    for expected in (runtimes, {}):
+        monkeypatch.setattr(hosting, "_chosen", {})  # as in a new process
+        assert botbout.load_replay(1).rounds == 1 and dict(used[-1]) == expected
+        monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "stranger"))
+
+
+def test_a_builds_first_error_is_shown_once(tmp_path):
+    game = shell_game(tmp_path / "game", 'build = "sh make.sh"')
+    write(game / "make.sh", "echo 'a.c:1: error: no' >&2; echo more >&2; exit 1")
+    said = command("check-game", game, status=1).stderr
+    assert said.count("a.c:1: error: no") == 1 and "more" in said

@@ -52,6 +52,16 @@ def test_a_contest_has_its_rules_kit_starters_and_boards(tmp_path, make, serving
         assert site.get(f"/contests/{contest}")["edition"] == 2
 
 
+def test_a_program_refuses_a_contests_rules_in_its_own_words(tmp_path):
+    refusing = 'case $line in *\'"size":0\'*) echo "Too small." >&2; exit 1 ;; esac'
+    with scripted_site(
+        tmp_path, shell_game(tmp_path / "game", "rules = {size = 3}", refusing)
+    ) as site:
+        asked = {"name": "Cup", "game": "once", "rules": {"size": 0}}
+        detail = site.ask("POST", "/contests", site.token, json=asked).json()["detail"]
+    assert "Too small." in detail and "\\n" not in detail
+
+
 class Stuck:
     """A program that hangs until it is let go, and then fails."""
 

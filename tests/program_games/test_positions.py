@@ -94,6 +94,7 @@ def test_without_ranks_the_scores_decide_and_a_forfeit_comes_last(tmp_path, keys
         (FIRST | {"to_move": [0, -1]}, "", "different seats below 3"),
         (FIRST | {"views": [{}]}, "", "one view for each seat"),
         (FIRST | {"legal": [[1]]}, "", "one list for each seat"),
+        (FIRST | {"legal": [[1], []]}, "", '"legal" is empty'),
         (FIRST, "shows_legal_moves = true", '"legal"'),
         (FIRST, "wire = 'text'", "each view as a string"),
     ],
@@ -182,3 +183,25 @@ def test_a_program_that_lists_no_moves_is_checked_as_far_as_it_can_be(tmp_path):
     check_game(game)
     asked = {json.loads(line)["type"] for each in dialogues for line in each.heard}
     assert asked == {"start", "check", "forfeit"}
+
+
+def test_nothing_that_some_reader_takes_for_a_line_break_is_sent_raw(tmp_path):
+    state, (dialogue,) = start(tmp_path, lambda *_: FIRST)
+    state.apply(moves := ["é\x85\u2028", {"\u2029": 1}])
+    (line,) = dialogue.heard[-1].splitlines()
+    assert json.loads(line)["moves"] == moves
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        {"type": "grid", "rows": [[{"disk": True}]]},
+        {"type": "grid", "rows": [], "columnLabels": []},
+        {"type": "row", "items": [{"type": "card", "colour": 1}]},
+        {"type": "picture", "parts": [], "title": ""},
+    ],
+)
+def test_a_misspelt_key_in_a_picture_is_refused(tmp_path, picture):
+    state, _ = start(tmp_path, lambda *_: FIRST | {"picture": picture})
+    with pytest.raises(GameError, match="unknown field"):
+        state.picture()

@@ -1,6 +1,7 @@
 """A game's program in a real sandbox: its failures, its limits and its time."""
 
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -104,6 +105,26 @@ def test_a_program_that_ends_with_its_match_is_started_again(tmp_path):
     folder = shell_game(tmp_path, start='[ "$used" ] && exit; used=yes')
     game = botbout.load_game(folder)
     assert [game.start(game.rules_type(), 1).to_move for _ in range(2)] == [(0, 1)] * 2
+
+
+@pytest.mark.parametrize("pause", [0.01, 0.3], ids=["before start", "after it"])
+def test_a_line_left_over_from_one_match_is_not_the_start_of_the_next(tmp_path, pause):
+    end = """echo '{"to_move":[],"scores":[1,0]}'"""
+    game = botbout.load_game(shell_game(tmp_path, apply=f"{end}; sleep {pause};"))
+    for _ in range(2):
+        state = game.start(game.rules_type(), 1)
+        assert state.to_move == (0, 1)
+        state.apply([1, 1])
+
+
+def test_a_line_too_many_within_a_match_is_the_games_failure(tmp_path):
+    twice = """echo '{"violation":null}'; sleep 0.01;"""
+    game = botbout.load_game(shell_game(tmp_path, check=twice))
+    state = game.start(game.rules_type(), 1)
+    with pytest.raises(GameError, match="more than one line"):
+        for _ in range(10):
+            state.check(0, 2)
+            time.sleep(0.05)
 
 
 def test_many_matches_at_once_share_a_few_processes(tmp_path, monkeypatch):

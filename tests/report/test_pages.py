@@ -139,6 +139,8 @@ def highest_card_shows_hands_bets_and_tricks_and_plays_on_after_a_forfeit(page, 
     expect(page.locator(".pieces p").first).to_have_text("abet 1, took 1: −5")
     expect(page.locator(".notice")).to_contain_text("b forfeits in round 2")
     expect(page.locator(".notice")).to_contain_text("The limit is 512 MiB")
+    page.set_viewport_size({"width": 1000, "height": 850})
+    assert page.locator(".board").bounding_box()["height"] <= 850 - 16.5 * 16
 
 
 def a_card_says_that_a_forfeit_changed_its_score(page, tmp_path):

@@ -17,12 +17,13 @@ from botbout.games.lines import start_line
 from botbout.games.openings import open_match
 from botbout.games.registry import load_game, read_rules
 from botbout.grading.likeness import is_varied_play
+from botbout.grading.uncounted import _without_secrets
 from botbout.model.records import BotRef, Limits, MatchSpec
 from botbout.report.plays import play_of
 from botbout.runners.cluster.messages import PackedResult
 from botbout_protocol.messages import Start
 from tests import helpers
-from tests.games.playing import ROOT
+from tests.games.playing import ROOT, cycling
 from tests.helpers import botbout_json, python_bot, write
 from tests.report.stored import at_random, play
 from tests.tournament.scripted import add, update
@@ -265,3 +266,15 @@ def test_check_knows_a_bots_first_turn_after_an_opening(tmp_path):
     bot = python_bot(tmp_path / "quits.py", "sys.exit(3)")
     steps = botbout_json("check", bot, "--game", FOUR, "--openings", 2, status=1)["steps"]
     assert [step["name"] for step in steps if step["status"] == "failed"] == ["answers"]
+
+
+def test_a_text_game_is_refused_openings_and_is_never_given_or_advised_any(hosts):
+    source = (ROOT / "tests/games/heap.py").read_text() + "    perfect_information = True\n"
+    game = write(Path("heap.py"), source)
+    for openings in (1, [["TAKE 1"]]):
+        with pytest.raises(InputError, match="speak plain text"):
+            botbout.run_tournament(PAIR, game=game, openings=openings)
+    hosts.scripts = dict.fromkeys("ab", cycling(["TAKE 1"]))
+    assert botbout.compare_bots(*PAIR, game=game, max_matches=100).opening_rounds == 0
+    assert "--openings" not in helpers.botbout("run", *PAIR, "--game", game, "--repeats=20").stderr
+    assert _without_secrets(agree_terms(Settings(game=str(game)))).openings == 0

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from botbout.errors import InputError
 from botbout.games.api import AnyGame
-from botbout.games.openings import UnplayableOpening, open_match
+from botbout.games.openings import UnplayableOpening, open_match, takes_openings
 from botbout.games.openspiel import CHESS
 from botbout.model.terms import Openings
 from botbout.support.files import as_utf8, name_as_text
@@ -19,6 +19,14 @@ _MOST_BYTES = 256 * 1024  # every line is played once, and all are stored with t
 _MOST_BOOK_BYTES = 32 * 1024 * 1024
 _BOOK_SUFFIXES = (".epd", ".fen", ".pgn")
 _TRIALS = 40  # at the least, so that a short file still meets several seeds
+_FOR_SECRETS = (
+    "every bot would be told all their moves. "
+    "If it is a game of your own that hides nothing, give it perfect_information = True."
+)
+_FOR_TEXT = (
+    "its bots speak plain text, and would miss the first views. "
+    "To vary its matches, let the game draw its first position from the seed."
+)
 
 
 class Line(NamedTuple):
@@ -74,11 +82,9 @@ def agree_openings(
         return 0
     if isinstance(given, Book):
         return _openings_in(given, game, rules)
-    if game.perfect_information is not True:
-        raise InputError(
-            f"{game.name} can't have openings, because every bot would be told all their moves. "
-            "If it is a game of your own that hides nothing, give it perfect_information = True."
-        )
+    if not takes_openings(game):
+        why = _FOR_TEXT if game.wire == "text" else _FOR_SECRETS
+        raise InputError(f"{game.name} can't have openings, because {why}")
     if isinstance(given, int):
         return _checked_rounds(given, game, rules)
     trials = islice(cycle(given), max(len(given), 0 if seed else _TRIALS))

@@ -2,7 +2,6 @@
 
 from botbout.cli.flags import StoredFlags, Switch, database_url
 from botbout.cli.terminal import say
-from botbout.support.notices import notify
 
 
 def report(
@@ -24,7 +23,6 @@ def report(
         Run the game that the results hold, though you have not run it before. It is not sandboxed.
     """
     from botbout.commands.publishing import publish
-    from botbout.support.text import counted
     from botbout.tournament.results import open_results
     from botbout.tournament.stored_game import GameChoice
 
@@ -32,9 +30,4 @@ def report(
     with open_results(flags.out, database_url(flags.database), flags.tournament) as results:
         choice, is_named = GameChoice(game, trust_game), flags.tournament is not None
         written = publish(results, flags.out, logs=logs, game=choice, to_front=is_named)
-    if written.unplayable:
-        notify(
-            f"The rounds of {counted(written.unplayable, 'match', 'matches')} can't be shown. "
-            "If the game's file has moved, give it with --game. botbout replay --verify says more."
-        )
     say(f"Wrote {written.front_page}.")

@@ -75,7 +75,8 @@ def run(
     cluster
         Send the matches to the workers of that database.
     trust_game
-        With --resume: run the stored game, though you have not run it before. It is not sandboxed.
+        With --resume or --update: use the stored game, runtimes and sandbox level, though you have
+        not used them before. They may run outside the sandbox.
     """
     flags = flags or PlayFlags()
     has_parameters = (

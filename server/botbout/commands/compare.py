@@ -16,6 +16,7 @@ from botbout.commands.admitting import admit, admit_all, named_apart, with_envir
 from botbout.commands.locating import Located, locate, students_in
 from botbout.errors import InputError
 from botbout.games.loading.copies import hidden_from_bots
+from botbout.games.openings import takes_openings
 from botbout.games.registry import load_game
 from botbout.model import summaries
 from botbout.model.records import BotRef, Played
@@ -95,7 +96,7 @@ async def compare_bots(
             )
             return test
 
-        can_vary = load_game(terms.game_ref).perfect_information and not terms.openings
+        can_vary = takes_openings(load_game(terms.game_ref)) and not terms.openings
         test, opening_rounds = await play(terms, can_vary=can_vary), 0
         if can_vary and test.is_repeating:
             opening_rounds = terms.usual_opening

@@ -12,6 +12,7 @@ from botbout.admission.settings import read_settings, rules_to_keep
 from botbout.bots import find_bots
 from botbout.commands.locating import Located, locate
 from botbout.commands.reusing import latest_tournament
+from botbout.commands.stored_choices import check_choices_to_repeat
 from botbout.errors import InputError
 from botbout.games.registry import load_game
 from botbout.games.samples import SAMPLE_PREFIX, is_sample
@@ -82,6 +83,7 @@ def _with_earlier_terms(given: Mapping[str, Any], plan: Plan) -> dict[str, Any]:
     terms, given = plan.terms, {key: value for key, value in given.items() if value is not None}
     if "game" not in given and terms.game_ref.has_files and not os.path.exists(terms.game):
         raise InputError(f"The game is no longer at {terms.game}. Give its new place with --game.")
+    check_choices_to_repeat(plan, given)
     earlier: dict[str, Any] = {"game": terms.game, "bot_mb": terms.bot_mb, "main": terms.main}
     earlier |= asdict(terms.limits) | {"repeats": plan.repeats, "log_kb": terms.logging.kept_kb}
     earlier["starter"] = terms.starters

@@ -16,6 +16,7 @@ from botbout.commands.machines import check_hosts, open_hosts, play_on
 from botbout.commands.planning import lasting_runtimes, with_field
 from botbout.commands.reusing import as_update, latest_tournament
 from botbout.commands.run import advise_openings
+from botbout.commands.stored_choices import remember_choices
 from botbout.errors import InputError
 from botbout.games.registry import load_game
 from botbout.games.samples import usual_baselines
@@ -98,6 +99,7 @@ async def grade_class(
             plan = replace(plan, terms=terms, bots=plan.bots + planned)
             if earlier and not again:
                 plan = as_update(plan, earlier, store, has_seed=True)
+            remember_choices(plan)
             progress = await play_on(store, store.add_tournament(plan, held), hosts, on_progress)
             admissions: list[Sequence[str | Problem] | BotError]
             admissions = [*(each.warnings for each in admitted), *(each.error for each in refused)]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from botbout.bots import BotError, Bundle, Room, bot_name, find_bots, pack
 from botbout.bots.errors import rejecting
-from botbout.bots.packing.chosen_entry import as_uci, with_main
+from botbout.bots.packing.chosen_entry import as_uci, with_main, with_uci_format
 from botbout.errors import InputError
 from botbout.games.registry import load_game
 from botbout.games.samples import SAMPLE_PREFIX, sample_path
@@ -52,14 +52,11 @@ class Located(NamedTuple):
         return bot_name(self.path) if os.path.exists(self.path) else one_line(self.path.stem)
 
     def pack(self, terms: Terms) -> Bundle:
-        bundle = self._pack(terms)
-        return as_uci(bundle, Room(terms.bot_mb)) if self.is_uci else bundle
-
-    def _pack(self, terms: Terms) -> Bundle:
-        if self.student:
-            return self.student.pack(is_in_league=self.is_in_league)
         room = Room(terms.bot_mb)
-        bundle = pack(self.path, room)
+        if self.student:
+            bundle = self.student.pack(is_in_league=self.is_in_league)
+            return as_uci(bundle, room) if self.is_uci else bundle
+        bundle = pack(self.path, room, with_uci_format) if self.is_uci else pack(self.path, room)
         if terms.starters:
             with rejecting():
                 return _starters(terms).with_students_entry(bundle)

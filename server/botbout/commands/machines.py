@@ -8,9 +8,11 @@ import trio
 
 from botbout.admission.settings import Settings
 from botbout.commands.reusing import say_what_was_reused
-from botbout.errors import HostError, InputError, main_cause
+from botbout.errors import GameError, HostError, InputError, main_cause
 from botbout.games.loading.copies import hidden_from_bots
 from botbout.model.plan import Plan
+from botbout.pairing import FORMATS
+from botbout.pairing.repeating import Repeating
 from botbout.runners import Admitter, Runner
 from botbout.runners.local import open_local_runner
 from botbout.runners.machine import open_machine
@@ -110,7 +112,13 @@ async def play_on(
     except LockLost:
         raise
     except HostError as error:
-        raise HostError(f"{error} The other results are stored. {again} to go on.") from error
+        advice = f"{again} to go on."
+        if isinstance(error.__cause__, GameError) and plan.terms.game_digest:
+            # --resume would run the stored copy, and fail again.
+            can_update = issubclass(FORMATS.get(plan.format, object), Repeating)
+            advice = f"Mend the game, then {'add --update' if can_update else 'run it again'}."
+        gap = "" if str(error).endswith("\n") else " "
+        raise HostError(f"{error}{gap}Any finished matches are stored. {advice}") from error
     except (KeyboardInterrupt, BaseExceptionGroup) as error:
         if isinstance(main_cause(error), LockLost):
             raise

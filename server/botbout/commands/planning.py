@@ -17,6 +17,7 @@ from botbout.commands.admitting import (
 )
 from botbout.commands.locating import Located, locate_all, locate_league, split_parameters
 from botbout.errors import InputError
+from botbout.games.loading.trust import with_lasting_paths
 from botbout.games.registry import load_game
 from botbout.games.samples import RANDOM_SAMPLE, SAMPLE_PREFIX, is_sample, sample_paths
 from botbout.model.parameters import with_parameters
@@ -155,8 +156,4 @@ def _lasting_names(bots: str | list[str] | None) -> str | list[str] | None:
 
 
 def lasting_runtimes(settings: Settings) -> dict[str, str]:
-    """With paths that hold in another working folder."""
-    return {
-        name: os.path.abspath(path) if os.path.exists(path) else path
-        for name, path in settings.runtimes.items()
-    }
+    return with_lasting_paths(settings.runtimes)

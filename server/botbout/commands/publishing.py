@@ -53,6 +53,14 @@ def publish(
     if count := pages.survey.undrawn:
         matches = counted(count, "match", "matches")
         notify(f"Warning: the game failed to draw {matches}. botbout check-game says why.")
+    if count := pages.survey.unplayable:
+        advice = "botbout check-game says if the game fails, or takes chance from outside its seed."
+        if found is None and not plan.terms.game_digest:
+            advice = "If the game's file has moved, give it with --game."
+        notify(
+            f"The rounds of {counted(count, 'match', 'matches')} can't be shown. {advice} "
+            "botbout replay --verify says more."
+        )
     place = out / PRIVATE if logs or plan.baselines else out if to_front else out / PUBLIC
     return Written((place if to_front else place / name) / "index.html", pages.survey.unplayable)
 

@@ -17,8 +17,14 @@ from botbout.commands.machines import Hosts, check_hosts, open_hosts, play_on
 from botbout.commands.planning import draft_plan, lasting_runtimes, with_bots
 from botbout.commands.resuming import check_resumable, hold_unfinished, is_superseded, reopened
 from botbout.commands.reusing import as_update, latest_tournament
+from botbout.commands.stored_choices import (
+    check_choices_to_resume,
+    remember_choices,
+    remember_given_runtimes,
+)
 from botbout.commands.watching import is_played_already, without_broken
 from botbout.errors import InputError
+from botbout.games.openings import takes_openings
 from botbout.games.programs.hosting import choose_hosting
 from botbout.games.registry import load_game
 from botbout.model.plan import Plan
@@ -109,6 +115,7 @@ class _Run:
         if (tournament := hold_unfinished(store, choice, self._held)) is None:
             return self._nothing_to_resume(given)
         plan = tournament.plan
+        check_choices_to_resume(plan, given)
         if not settings.cluster:
             require_system_for(settings.sandbox or plan.sandbox)
         level = settings.sandbox or plan.sandbox
@@ -122,6 +129,7 @@ class _Run:
         is_settled = tournament.finished or is_superseded(store, tournament.id)
         if settings.runtimes and not is_settled:  # later resumes and updates take these too
             plan = replace(plan, runtimes=plan.runtimes | lasting_runtimes(settings))
+            remember_given_runtimes(lasting_runtimes(settings))
             store.reopen(tournament.id, [], plan)
             tournament = tournament._replace(plan=plan)
         tournament = await readmitted(store, tournament, hosts.admitter, is_settled=is_settled)
@@ -148,6 +156,7 @@ class _Run:
     ) -> Progress:
         if earlier:
             plan = as_update(plan, earlier, self._store, has_seed=self._settings.seed is not None)
+        remember_choices(plan)
         tournament = self._store.add_tournament(plan, self._held)
         return await play_on(self._store, tournament, hosts, self._on_progress)
 
@@ -157,5 +166,5 @@ class _Run:
 
 def advise_openings(terms: Terms, tally: Tally) -> None:
     is_stuck = tally.repetition.is_noticeable and not terms.openings
-    if is_stuck and load_game(terms.game_ref).perfect_information:
+    if is_stuck and takes_openings(load_game(terms.game_ref)):
         notify(f"To make the bots play different games, add --openings {terms.usual_opening}.")

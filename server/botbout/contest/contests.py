@@ -67,7 +67,8 @@ def agreed_terms(
     try:
         start_trial(game, terms.rules)  # or a slip in a private rule would show only in the final
     except GameError as error:
-        raise InputError(f"No match can start under these rules. {error}") from None
+        cause = " ".join(str(error).split())  # a refusal is one line, and a program's has several
+        raise InputError(f"No match can start under these rules. {cause}") from None
     return terms, public
 
 

@@ -188,6 +188,7 @@ class _WatchedState(State[Any]):
         self.twin = start_match(game, rules, seed)
         self.decoder = msgspec.json.Decoder(game.move_type)
         self.is_program = isinstance(game, ProgramGame)
+        self.listing = '"legal"' if self.is_program else "legal_moves"
         self.odd_moves = [
             each
             for each in (_ODD_JSON if self.is_program else _ODD_MOVES)
@@ -216,12 +217,12 @@ class _WatchedState(State[Any]):
         for move in self._decode(sample):
             _require(
                 self.game.wire != "text" or is_one_line(move),
-                f"legal_moves gives {move!r}, which no text bot can play. "
+                f"{self.listing} gives {move!r}, which no text bot can play. "
                 "A move is one line that is not blank, with no space around it.",
             )
             if violation := check(seat, move):
                 raise _BrokenPromise(
-                    f"legal_moves gives {move!r}, but check refuses it: {violation.message}."
+                    f"{self.listing} gives {move!r}, but check refuses it: {violation.message}."
                 )
         self.also_accepted = []
         for move in (*self._decode(earlier[:_MOVES_TO_TRY]), *self.odd_moves):  # often illegal
@@ -262,7 +263,7 @@ class _WatchedState(State[Any]):
             return [self.decoder.decode(msgspec.json.encode(move)) for move in moves]
         except (TypeError, msgspec.ValidationError) as error:
             raise _BrokenPromise(
-                f"legal_moves gives a move that does not fit move_type: {error}."
+                f"{self.listing} gives a move that does not fit move_type: {error}."
             ) from None
 
     def _compare(self) -> None:
@@ -354,7 +355,7 @@ class _RandomPlayer(InProcessPlayer):
     def forfeit(self, offence: Offence, round_number: int) -> None:
         _require(
             offence is self._giving_up,
-            f"the referee refuses a move that legal_moves gives: {offence.message}.",
+            f"the referee refuses a move that {self._state.listing} gives: {offence.message}.",
         )
         super().forfeit(offence, round_number)
 

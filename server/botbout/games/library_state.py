@@ -22,5 +22,9 @@ class LibraryState(State[Move]):
         """Before any move: starts from this position instead. Raises ValueError."""
         raise ValueError("only chess can start from a position")
 
+    def read_move(self, text: str) -> Move:
+        """A legal move in the game's other notation, as g1f3 is in chess. Raises ValueError."""
+        raise ValueError("only chess has another notation")
+
     def end_opening(self) -> None:
         """No seat has been sent a view so far, so its first must tell it all since the start."""

@@ -46,6 +46,11 @@ class OpenedState(NamedTuple):
         return [self.position] * bool(self.position) + self.moves
 
 
+def takes_openings(game: AnyGame) -> bool:
+    """A text bot gets no `start`, so it would miss the opening and what its first view says."""
+    return game.perfect_information is True and game.wire != "text"
+
+
 def open_match(game: AnyGame, rules: Any, match_seed: str, opening: Opening) -> OpenedState:
     """Raises GameError."""
     with blaming(game.name):

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 
-class Cell(Struct, frozen=True, omit_defaults=True, gc=False):
+class _Drawn(Struct, frozen=True, forbid_unknown_fields=True):
+    """A program gives these as JSON, in which a misspelt key must not pass."""
+
+
+class Cell(_Drawn, frozen=True, omit_defaults=True, gc=False):
     """One square of a Grid. A seat colours its disc, or else its glyph, or else all of it."""
 
     glyph: str = ""
@@ -15,7 +19,7 @@ class Cell(Struct, frozen=True, omit_defaults=True, gc=False):
     highlight: bool = False
 
 
-class Grid(Struct, frozen=True, omit_defaults=True, tag="grid"):
+class Grid(_Drawn, frozen=True, omit_defaults=True, tag="grid"):
     """A board of square cells, top row first. None is an empty cell."""
 
     rows: Sequence[Sequence[Cell | None]]
@@ -24,7 +28,7 @@ class Grid(Struct, frozen=True, omit_defaults=True, tag="grid"):
     row_labels: Sequence[str] = ()
 
 
-class Card(Struct, frozen=True, omit_defaults=True, gc=False, tag="card"):
+class Card(_Drawn, frozen=True, omit_defaults=True, gc=False, tag="card"):
     """A playing card. Without text it lies face down."""
 
     text: str = ""
@@ -32,7 +36,7 @@ class Card(Struct, frozen=True, omit_defaults=True, gc=False, tag="card"):
     highlight: bool = False
 
 
-class Token(Struct, frozen=True, omit_defaults=True, gc=False, tag="token"):
+class Token(_Drawn, frozen=True, omit_defaults=True, gc=False, tag="token"):
     """A round counter. If `Game.drawings` has its text, it is that drawing."""
 
     text: str = ""
@@ -40,7 +44,7 @@ class Token(Struct, frozen=True, omit_defaults=True, gc=False, tag="token"):
     highlight: bool = False
 
 
-class Row(Struct, frozen=True, omit_defaults=True, tag="row"):
+class Row(_Drawn, frozen=True, omit_defaults=True, tag="row"):
     """Cards and tokens side by side. With a seat, that bot's name comes first."""
 
     items: Sequence[Card | Token]
@@ -48,7 +52,7 @@ class Row(Struct, frozen=True, omit_defaults=True, tag="row"):
     seat: int | None = None
 
 
-class Meter(Struct, frozen=True, omit_defaults=True, tag="meter"):
+class Meter(_Drawn, frozen=True, omit_defaults=True, tag="meter"):
     """How much is left of something, as a bar and a number."""
 
     label: str
@@ -57,7 +61,7 @@ class Meter(Struct, frozen=True, omit_defaults=True, tag="meter"):
     seat: int | None = None
 
 
-class Caption(Struct, frozen=True, omit_defaults=True, tag="caption"):
+class Caption(_Drawn, frozen=True, omit_defaults=True, tag="caption"):
     """A line of text. With a seat, that bot's name comes first."""
 
     text: str
@@ -67,7 +71,7 @@ class Caption(Struct, frozen=True, omit_defaults=True, tag="caption"):
 Part = str | Grid | Row | Meter | Caption
 
 
-class Picture(Struct, frozen=True, tag="picture"):
+class Picture(_Drawn, frozen=True, tag="picture"):
     """Several parts, from top to bottom. A `str` is shown in a fixed-width font."""
 
     parts: Sequence[Part]

@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
-from botbout.games.api import Outcome
-from botbout.model.records import Fault, Topic
+from botbout.games.api import AnyGame, Outcome
+from botbout.model.records import Fault, Limits, Topic
 from botbout.support.text import shorten
 from botbout_protocol.messages import Turn
 
@@ -51,6 +51,19 @@ class StrayLine(Offence):
     ) -> None:
         hint = "This looks like a debug print. Stdout is for replies alone, so send it to stderr"
         super().__init__(kind, message, otherwise + hint, topic=topic)
+
+
+class Seating(NamedTuple):
+    """One seat of one match, before anything is sent."""
+
+    game: AnyGame
+    rules: Any
+    match_seed: str
+    limits: Limits
+    seat: int
+    seats: int
+    opening: list[Any]
+    position: str = ""
 
 
 class Wire(ABC):

@@ -38,6 +38,7 @@ class Question:
         # Any other game's list may hold secrets, as its bots are not sent it.
         may_list = game.shows_legal_moves or isinstance(game, BuiltIn)
         legal = as_json_data(list(state.legal_moves(seat))) if may_list else []
+        legal = list({json_text(move): move for move in legal}.values())  # as two equal cards are
         words = self._labels = [_plain(move) for move in legal]
         if isinstance(state, LibraryState):  # its moves are numbers, which the view names
             del self._view["legal"]
@@ -65,8 +66,11 @@ class Question:
         alike = [word for word in self._by_word if word.casefold() == typed.casefold()]
         if len(alike) == 1:
             return self._checked(self._by_word[alike[0]])
-        near = difflib.get_close_matches(shorten(typed, _WIDTH), self._by_word, 1, 0.8)
-        return Slip(f"{answer.reason} Did you mean {near[0]}?") if near else answer
+        if isinstance(self._state, LibraryState):
+            with suppress(ValueError):
+                return self._checked(self._state.read_move(typed))
+        near = _nearest(shorten(typed, _WIDTH), self._by_word)
+        return Slip(f"{answer.reason} Did you mean {near}?") if near else answer
 
     def _as_data(self, typed: str) -> Any:
         """Text needs no quotes, and in a text game they would be part of the move."""
@@ -106,6 +110,13 @@ def drawn_lines(game: AnyGame, state: State[Any], names: Sequence[str]) -> list[
         if (picture := picture_of(game, state, len(names))) is not None:
             return picture_lines(picture, names)
     return []
+
+
+def _nearest(typed: str, words: Iterable[str]) -> str | None:
+    """None unless one is near, and nearer than all the others."""
+    near = difflib.get_close_matches(typed, words, 2, 0.8)
+    likeness = {difflib.SequenceMatcher(None, word, typed).ratio() for word in near}
+    return near[0] if near and len(likeness) == len(near) else None
 
 
 def _view_lines(view: Any) -> list[str]:

@@ -4,10 +4,9 @@ import re
 from typing import Any
 
 from botbout.games.api import Outcome
-from botbout.games.players import Offence, Wire
-from botbout.games.wires import Seating, new_wire
+from botbout.games.players import Offence, Seating, Wire
 from botbout.model.parameters import Parameters
-from botbout.model.uci import CHESS960, SEARCH_LIMITS, UCI
+from botbout.model.uci import CHESS960, SEARCH_LIMITS
 from botbout_protocol.messages import Turn
 
 _AWAITED = (b"uciok", b"readyok", b"bestmove")
@@ -21,11 +20,6 @@ _HINTS = {
     "fixed": "The limits hold at fixed nodes or depth too. Search less, or raise them.",
     "timed": "An engine must keep to the times in go, answer stop at once, and flush each line.",
 }
-
-
-def wire_of(seating: Seating, name: str, parameters: Parameters) -> Wire:
-    """As `new_wire`, for a bot that may be an engine."""
-    return UciWire(seating, parameters) if name == UCI else new_wire(seating, name)
 
 
 class UciWire(Wire):

@@ -1,37 +1,31 @@
 """The ways in which a seat talks: what its bot is sent, and how its lines are read. No I/O."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from botbout.errors import GameError
-from botbout.games.api import AnyGame, Outcome
+from botbout.games.api import Outcome
 from botbout.games.lines import end_line, round_of, start_line
-from botbout.games.players import Offence, StrayLine, Wire
+from botbout.games.players import Offence, Seating, StrayLine, Wire
 from botbout.games.replies import MoveReader, read_object
-from botbout.model.records import Fault, Limits
-from botbout.support.text import shorten
+from botbout.games.uci import UciWire
+from botbout.model.parameters import Parameters
+from botbout.model.records import Fault
+from botbout.model.uci import UCI
+from botbout.support.text import shorten, with_breaks_escaped
 from botbout_protocol.messages import Turn
 
 WRITTEN_FOR_JSON = (
     "It seems to be written for JSON, but this game's bots speak plain text: "
     "they read the lines that its rules describe, and print the move alone."
 )
+_NOT_ALLOWED = (
+    "The game's rules say which moves are allowed. "
+    "If that line was not meant as its move, send it to stderr."
+)
 _WAITS_FOR_MORE = "It may be waiting for more lines than a view has. A blank line is no move."
-
-
-class Seating(NamedTuple):
-    """One seat of one match, before anything is sent."""
-
-    game: AnyGame
-    rules: Any
-    match_seed: str
-    limits: Limits
-    seat: int
-    seats: int
-    opening: list[Any]
-    position: str = ""
 
 
 class JsonWire(Wire):
@@ -45,7 +39,8 @@ class JsonWire(Wire):
         self._echo: bytes | None = None
 
     def question(self, turn: Turn) -> bytes:
-        return self._encode(turn) + b"\n"
+        line = self._encode(turn) + b"\n"
+        return line if line.isascii() else with_breaks_escaped(line)
 
     def move(self, line: bytes, round_number: int) -> Any:
         return self._reader.read(line, round_number)
@@ -101,7 +96,7 @@ class TextWire(Wire):
         if is_first and reply.startswith(b'{"'):
             offence.hint = WRITTEN_FOR_JSON
         if offence.kind == "invalid_move" and not offence.hint:
-            offence.hint = "Its first line after a view is its move, so send all else to stderr."
+            offence.hint = _NOT_ALLOWED
         return offence, reply
 
 
@@ -116,7 +111,7 @@ class FunctionWire(JsonWire):
 
 
 def is_one_line(move: str) -> bool:
-    return bool(move) and move == move.strip(" \t") and "\n" not in move and "\r" not in move
+    return move.splitlines() == [move.strip(" \t")]
 
 
 def _as_one_line(text: str) -> str:
@@ -128,9 +123,11 @@ def _as_one_line(text: str) -> str:
     return move
 
 
-def new_wire(seating: Seating, name: str = "") -> Wire:
+def wire_of(seating: Seating, name: str, parameters: Parameters) -> Wire:
     """`name` is the wire of a bot that has its own, whatever the game's is."""
     game = seating.game
+    if name == UCI:
+        return UciWire(seating, parameters)
     if (name or game.wire) == "text":
         return TextWire(game.name)
     if game.wire == "text":

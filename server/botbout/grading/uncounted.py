@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from botbout.errors import BotboutError, InputError
 from botbout.games.blame import blaming
+from botbout.games.openings import takes_openings
 from botbout.games.registry import load_game, public_rules, read_rules, rules_as_data
 from botbout.grading.feedback import OwnMatch
 from botbout.model.plan import Plan
@@ -64,5 +65,5 @@ def _without_secrets(terms: Terms) -> Terms:
         terms,
         seed=derive(terms.seed, "feedback"),
         rules=rules_as_data(rules),
-        openings=rounds if game.perfect_information else 0,
+        openings=rounds if takes_openings(game) else 0,
     )

@@ -24,5 +24,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     def __str__(self) -> str:
         hint = self.fullest_hint
         if self.log:
-            return "\n".join(filter(None, (self.cause, hint and f"Hint: {hint}", self.log)))
+            first, _, rest = self.log.partition("\n")
+            log = rest if self.cause.endswith(first) else self.log  # the cause may quote it
+            return "\n".join(filter(None, (self.cause, hint and f"Hint: {hint}", log)))
         return f"{self.cause} {hint}" if hint else self.cause

@@ -7,12 +7,13 @@ import threading
 import weakref
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import trio
 
 from botbout.errors import HostError
 from botbout.games.programs.hosting import ProgramFailure
+from botbout.games.programs.state import is_open_position
 from botbout.model.records import Program
 from botbout.referee.game_process import GAME_QUOTA, GameProcess
 from botbout.sandbox import Sandbox
@@ -85,11 +86,14 @@ class Lease:
         cores = frozenset(os.sched_getaffinity(0)) if sys.platform == "linux" else None
         if place := _pool().take(self, self._program.root, cores):
             self._place = place
-            try:
-                return self.ask(line)
-            except (ProgramFailure, HostError):  # perhaps for something in an earlier match
-                self.abandon()
+            place.process.begin_match()
+            # A failure may be an earlier match's, and so may a last position that comes late.
+            with suppress(ProgramFailure, HostError):
+                if (answer := self.ask(line)) is None or is_open_position(answer):
+                    return answer
+            self.abandon()
         self._place = _pool().start(self, self._sandbox, self._program, cores)
+        self._place.process.begin_match()
         return self.ask(line)
 
 

@@ -22,6 +22,8 @@ MOST_ANSWER_BYTES = 4 * MIB
 _SHORT_ANSWER_BYTES = 448  # small enough for Python's own allocator
 _OPENING_BRACE = ord("{")
 _YIELDING_NS = 80_000
+_WARY_QUESTIONS = 20
+_TWO_LINES = "wrote more than one line for one question"
 _TICK_MS = 20
 _MEASURE_NS = 100 * MS
 _EXIT_TICKS = 25
@@ -43,12 +45,18 @@ class GameProcess:
         self._write, self._read = box.stdin.write, box.stdout.read
         self._has_answered = False
         self._measure_at = self._yield_from = 0
+        self._wary = 0
+
+    def begin_match(self) -> None:
+        self._wary = _WARY_QUESTIONS
 
     def ask(self, question: bytes, on_late: Callable[[], None]) -> bytes:
         """Raises ProgramFailure. `on_late` is called if the answer does not come at once."""
         if self.box.paused:
             self.box.resume()
         asked_at = monotonic_ns()
+        if self._wary or asked_at > self._measure_at:
+            self._look_ahead()
         if asked_at > self._measure_at or asked_at < self._yield_from:
             return self._follow(question, b"", asked_at, on_late)
         try:
@@ -74,6 +82,12 @@ class GameProcess:
 
     def close(self) -> None:
         self._stack.close()
+
+    def _look_ahead(self) -> None:
+        """A line too many makes every later answer a stale one, so a look now and then finds it."""
+        self._wary = max(0, self._wary - 1)
+        if self._has_answered and (self._read(CHUNK_BYTES) or b"").strip():
+            raise ProgramFailure(_TWO_LINES)
 
     def _follow(
         self, unsent: bytes, begun: bytes, asked_at: int, on_late: Callable[[], None]
@@ -107,7 +121,7 @@ class GameProcess:
                 review_at = monotonic_ns() + _TICK_MS * MS
         line, _, rest = bytes(heard).partition(b"\n")
         if rest.strip() and line.startswith(b"{"):  # any other line is shown as the answer
-            raise ProgramFailure("wrote more than one line for one question")
+            raise ProgramFailure(_TWO_LINES)
         self._has_answered = True  # its first question always comes this way
         return line
 

@@ -11,12 +11,11 @@ from botbout.errors import HostError
 from botbout.games.api import AnyGame, Outcome
 from botbout.games.lines import short_seed
 from botbout.games.openings import OpenedState, open_match
-from botbout.games.players import Offence
+from botbout.games.players import Offence, Seating
 from botbout.games.registry import load_game, read_rules
 from botbout.games.replays import score_differences
 from botbout.games.round_loop import play_rounds
-from botbout.games.uci import wire_of
-from botbout.games.wires import Seating
+from botbout.games.wires import wire_of
 from botbout.model.records import MatchResult, MatchSpec, Program, SeatResult
 from botbout.model.uci import UCI
 from botbout.referee.clock import MS

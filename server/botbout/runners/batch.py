@@ -46,9 +46,10 @@ async def play_all(
     waiting = iter(pairings)
     finished, to_deliver = trio.open_memory_channel[Done](min(runner.capacity, _MOST_UNDELIVERED))
     failures, first_cause = 0, ""
+    first_error: HostError | None = None
 
     async def play_some(results: trio.MemorySendChannel[Done]) -> None:
-        nonlocal failures, first_cause
+        nonlocal failures, first_cause, first_error
         async with results:
             for number, pairing in waiting:
                 try:
@@ -57,6 +58,7 @@ async def play_all(
                     failures += 1
                     set_aside(number)
                     first_cause = first_cause or f"Match {number}: {error}"
+                    first_error = first_error or error
                 else:
                     await results.send(Done(number, pairing, result))
 
@@ -75,4 +77,4 @@ async def play_all(
         count = "1 match" if failures == 1 else f"{failures} matches"
         raise MatchesSetAside(
             f"{count} failed {TRIES} times, through no bot's fault. {first_cause}"
-        )
+        ) from first_error

@@ -12,7 +12,7 @@ from botbout.bots import BotError, Builder
 from botbout.errors import HostError
 from botbout.games.loading import trust
 from botbout.games.loading.copies import hidden_from_bots
-from botbout.games.programs.hosting import GAME_MEMORY_MB, Dialogue, Hosting
+from botbout.games.programs.hosting import GAME_MEMORY_MB, Dialogue, Hosting, remember_hosting
 from botbout.games.registry import load_game
 from botbout.model.records import GameRef, Level, Program
 from botbout.referee.game_pool import Lease, end_game_processes
@@ -33,6 +33,7 @@ def open_dialogue(game: GameRef, hosting: Hosting) -> Dialogue:
     with _locks[key := (game.digest, hosting)]:
         if key not in _built:
             _built[key] = run_in_own_thread(partial(_build, game, hosting))
+            remember_hosting(game)
     return Lease(*_built[key])
 
 

@@ -13,7 +13,7 @@ from botbout.bots.packing.files import LARGEST_ROOM
 from botbout.errors import InputError
 from botbout.games.loading.copies import files_of, is_program
 from botbout.games.loading.packing import MANIFEST
-from botbout.games.programs.hosting import GAME_MEMORY_MB
+from botbout.games.programs.hosting import GAME_MEMORY_MB, remember_hosting
 from botbout.games.programs.manifest import read_game_manifest
 from botbout.games.programs.state import ProgramError
 from botbout.model.environments import Admission
@@ -49,6 +49,7 @@ async def admit_game(admitter: Admitter, terms: Terms) -> Admission | None:
         admission = await admitter.admit(bundle, own_terms)
     except BotError as error:
         raise InputError(f"The game {terms.game_name} can't run. {about_a_game(error)}") from None
+    remember_hosting(terms.game_ref)
     for warning in admission.warnings:
         notify(one_line(f"Warning about the game {terms.game_name}: {about_a_game(warning)}"))
     return admission

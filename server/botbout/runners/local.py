@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import trio
 from msgspec.structs import replace
 
-from botbout.errors import HostError
+from botbout.errors import GameError, HostError
 from botbout.games.loading.copies import home_of
 from botbout.model.records import MatchResult, MatchSpec
 from botbout.runners import local_worker, with_tries
@@ -38,7 +38,7 @@ class LocalRunner:
         async with self._turns:
             answer = await self._ask_a_worker(order)
         if answer.result is None:
-            raise HostError(answer.failure)
+            raise (GameError if answer.is_the_games else HostError)(answer.failure)
         return answer.result
 
     async def close(self) -> None:

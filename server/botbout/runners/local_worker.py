@@ -7,7 +7,7 @@ from pathlib import Path
 import trio
 from msgspec import Struct
 
-from botbout.errors import BotboutError
+from botbout.errors import BotboutError, GameError
 from botbout.games.loading.copies import share_copy
 from botbout.model.records import MatchResult, MatchSpec, Program
 from botbout.referee import play
@@ -32,6 +32,7 @@ class Answer(Struct):
 
     result: MatchResult | None = None
     failure: str = ""
+    is_the_games: bool = False  # that failure
 
 
 async def _serve(parent: Link[Order]) -> None:
@@ -51,7 +52,7 @@ async def _fulfil(order: Order, parent: Link[Order]) -> None:
             await play(order.spec, order.programs, order.sandbox, trace, order.game_program)
         )
     except BotboutError as error:
-        answer = Answer(failure=str(error))
+        answer = Answer(failure=str(error), is_the_games=isinstance(error, GameError))
     await parent.send(answer)
 
 

@@ -109,3 +109,10 @@ def listed(words: Sequence[str]) -> str:
 def listed_few(words: Sequence[str], most: int = 10) -> str:
     """As `listed`, but it only counts those after the first `most`."""
     return listed([*words[:most], *[f"{len(words) - most:,} more"] * (len(words) > most)])
+
+
+def with_breaks_escaped(json: bytes) -> bytes:
+    """JSON may hold these three raw, but readers such as Java's Scanner end a line there."""
+    for letter in "\x85\u2028\u2029":
+        json = json.replace(letter.encode(), b"\\u%04x" % ord(letter))
+    return json

@@ -3,10 +3,10 @@
 from botbout.bots.dialects import DIALECTS
 from botbout.games.api import AnyGame
 from botbout.games.blame import blaming
+from botbout.games.players import Seating
 from botbout.games.registry import read_rules
 from botbout.games.replays import Replayer
-from botbout.games.uci import wire_of
-from botbout.games.wires import Seating
+from botbout.games.wires import wire_of
 from botbout.model.notes import charges_by_round
 from botbout.model.records import BotRef, Limits, MatchRecord
 from botbout.model.uci import UCI

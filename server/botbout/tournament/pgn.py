@@ -14,7 +14,7 @@ from botbout.support.text import one_line
 from botbout.tournament.results import Results
 from botbout.tournament.stored_match import OpenedMatch
 
-_TERMINATIONS = {"timeout": "time forfeit", "crash": "abandoned"}
+_TERMINATIONS = {"timeout": "time forfeit", "crash": "abandoned", "resigned": "normal"}
 _WIDTH = 79
 
 
@@ -48,7 +48,8 @@ def write_pgn(results: Results, file: TextIO) -> None:
         for side, seat in (("White", white), ("Black", black)):
             if fault := seat.fault:  # its message may hold the bot's own text
                 tags["Termination"] = _TERMINATIONS.get(fault.kind, "rules infraction")
-                words.append(f"{{{side} forfeits: {fault.kind}}}")
+                end = "resigns" if fault.kind == "resigned" else f"forfeits: {fault.kind}"
+                words.append(f"{{{side} {end}}}")
         file.writelines(f'[{name} "{_escaped(value)}"]\n' for name, value in tags.items())
         moves = textwrap.fill(" ".join([*words, tags["Result"]]), _WIDTH, break_on_hyphens=False)
         file.write(f"\n{moves}\n\n")

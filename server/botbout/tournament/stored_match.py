@@ -28,9 +28,11 @@ class OpenedMatch:
 
     def __init__(self, plan: Plan, match: StoredMatch, detail: Detail, game: AnyGame) -> None:
         if wrong := difference(game, match, detail.replay):
+            advice = "If the game has changed, put the old one back."
+            if plan.terms.game_digest:  # a stored copy can't have changed
+                advice = "botbout check-game says if the game takes chance from outside its seed."
             raise GameError(
-                f"Match {match.number} does not follow from its moves. {wrong} "
-                "If the game has changed, put the old one back."
+                f"Match {match.number} does not follow from its moves. {wrong} {advice}"
             )
         self._match, self.detail, self._game = match, detail, game
         self.summary = summarise_stored(plan, match)

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -53,6 +53,10 @@ _NOT_A_BOT = re.compile(
     rf"|(tournament|pyproject)\.toml|{RUNNER_FILE}",
     re.IGNORECASE,
 )
+
+
+Amend = Callable[[Files], Files]
+"""Changes a bot's files before they are zipped, which for a large one takes seconds."""
 
 
 class Bundle(Struct, frozen=True):
@@ -128,16 +132,16 @@ def distinct_names(names: Sequence[str]) -> list[str]:
 
 
 @rejecting()
-def pack(path: Path, room: Room = USUAL_ROOM) -> Bundle:
+def pack(path: Path, room: Room = USUAL_ROOM, amend: Amend = dict) -> Bundle:
     """The bot in this file, folder or archive."""
     with rejecting_unreadable(path):
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
-            return pack_project(bot_name(path), folder_entries(path), room)
+            return pack_project(bot_name(path), folder_entries(path), room, amend)
         if not stat.S_ISREG(status.st_mode):
             raise special_file(path.name)
         check_size(path.name, status.st_size, room)
-        return pack_upload(name_as_text(path.name), read_start(path, status.st_size), room)
+        return pack_upload(name_as_text(path.name), read_start(path, status.st_size), room, amend)
 
 
 @contextmanager
@@ -152,7 +156,7 @@ def rejecting_unreadable(path: Path) -> Iterator[None]:
 
 
 @rejecting()
-def pack_upload(filename: str, data: bytes, room: Room = USUAL_ROOM) -> Bundle:
+def pack_upload(filename: str, data: bytes, room: Room = USUAL_ROOM, amend: Amend = dict) -> Bundle:
     """The bot in a file or archive of this name. Folders in the name are ignored."""
     filename = filename.replace("\\", "/").rpartition("/")[2]
     check_size(filename, len(data), room)
@@ -163,33 +167,33 @@ def pack_upload(filename: str, data: bytes, room: Room = USUAL_ROOM) -> Bundle:
     if ARCHIVE_SUFFIX.search(filename) or (is_archive(data) and not is_jar):
         room.check_packed(len(data))
         with archive_entries(data, room) as entries:
-            return pack_project(file_stem(filename), entries, room)
+            return pack_project(file_stem(filename), entries, room, amend)
     if not safe_path(filename) or is_clutter(filename):
         raise BotError(f"{quoted(filename)} is not the name of a bot. Name it like my_bot.py.")
     # A manifest may be the whole bot, as with `mix`, and then it carries the bot's name.
     path = "bot.toml" if filename.lower().endswith(".toml") else safe_path(filename)
-    return pack_files(file_stem(filename), {path: data}, room)
+    return pack_files(file_stem(filename), {path: data}, room, amend)
 
 
 def check_size(filename: str, size: int, room: Room) -> None:
     (room.check_packed if ARCHIVE_SUFFIX.search(filename) else room.check_unpacked)(size)
 
 
-def pack_project(name: str, entries: Iterable[Entry], room: Room) -> Bundle:
+def pack_project(name: str, entries: Iterable[Entry], room: Room, amend: Amend = dict) -> Bundle:
     """Packages stay whole if they can, since code may load one by a name that it computes."""
     whole = without_leftovers(list(without_clutter(entries)))
     try:
-        return pack_files(name, gather(whole, room), room)
+        return pack_files(name, gather(whole, room), room, amend)
     except BotError:
         if len(needed := with_needed_packages(whole)) == len(whole):
             raise
-    return pack_files(name, gather(needed, room), room)
+    return pack_files(name, gather(needed, room), room, amend)
 
 
-def pack_files(name: str, files: Files, room: Room) -> Bundle:
+def pack_files(name: str, files: Files, room: Room, amend: Amend = dict) -> Bundle:
     if not files:
         raise BotError("It holds no files. Put the bot's source in it.")
-    files = without_saved_output(without_wrapping_folders(files))
+    files = amend(without_saved_output(without_wrapping_folders(files)))
     manifest = find_manifest(files)
     data = write_zip(files, room)
     mix = manifest.probabilities() if manifest and manifest.mix is not None else None

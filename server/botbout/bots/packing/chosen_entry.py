@@ -31,15 +31,16 @@ def with_entry(name: str, files: Files, entry: str, room: Room) -> Bundle:
 
 
 def as_uci(bundle: Bundle, room: Room) -> Bundle:
-    """As `uci:PATH` asks."""
-    files = read_archive(bundle.data)
-    declared = (manifest := find_manifest(files)) and manifest.format
-    if declared == UCI:
-        return bundle
-    if declared:
-        raise BotError(f"Its bot.toml has format = {declared!r}. Remove that, or leave out uci:.")
-    packed = pack_files(bundle.name, _with_key(files, "format", UCI), room)
+    packed = pack_files(bundle.name, read_archive(bundle.data), room, with_uci_format)
     return replace(packed, warnings=bundle.warnings)
+
+
+def with_uci_format(files: Files) -> Files:
+    """As `uci:PATH` asks."""
+    declared = (manifest := find_manifest(files)) and manifest.format
+    if declared and declared != UCI:
+        raise BotError(f"Its bot.toml has format = {declared!r}. Remove that, or leave out uci:.")
+    return files if declared else _with_key(files, "format", UCI)
 
 
 def _with_key(files: Files, key: str, value: str) -> Files:

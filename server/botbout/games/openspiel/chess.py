@@ -50,12 +50,7 @@ class UciGame:
         return " ".join([self._start, *["moves"] * bool(self._moves), *self._moves])
 
     def action_of(self, move: str) -> int:
-        state, chess960 = self._state, self.is_chess960
-        # In Chess960, castling is written as the king taking its own rook.
-        for action in state.legal_actions() if chess960 else _actions_to(state, move[2:4]):
-            if _uci_of(state, action, chess960=chess960) == move.lower():
-                return int(action)
-        raise ValueError(f"{shorten(move, 20)} is not a legal move")
+        return read_uci(self._state, move, chess960=self.is_chess960)
 
 
 def is_chess960(game: Any) -> bool:
@@ -80,6 +75,14 @@ def at_position(game: Any, fen: str) -> Any:
     if _actions_to(state, f"{_FILES[file]}{8 - rank}"):
         raise ValueError("the side that is not to move is in check")
     return state
+
+
+def read_uci(state: Any, move: str, *, chess960: bool) -> int:
+    # In Chess960, castling is written as the king taking its own rook.
+    for action in state.legal_actions() if chess960 else _actions_to(state, move[2:4].lower()):
+        if _uci_of(state, action, chess960=chess960) == move.lower():
+            return int(action)
+    raise ValueError(f"{shorten(move, 20)} is not a legal move")
 
 
 def read_san(state: Any, text: str) -> int:

@@ -93,6 +93,11 @@ class SpielState(LibraryState[int]):
         self.position, self._actions = str(self._state), []
         self._advance()
 
+    def read_move(self, text: str) -> int:
+        if self._name != "chess":
+            return super().read_move(text)
+        return chess.read_uci(self._state, text, chess960=chess.is_chess960(self._game))
+
     def end_opening(self) -> None:
         if self._rounds and self._history != "actions":
             raise InputError(

@@ -75,7 +75,16 @@ def host_named_game(
 
 
 def host_as_admitted(game: GameRef, entry_point: EntryPoint | None) -> None:
-    _chosen[game.digest] = _chosen.get(game.digest, _usual)._replace(entry_point=entry_point)
+    """For a stored game. If nothing was chosen, it gets the runtimes that last built it here."""
+    if (hosting := _chosen.get(game.digest)) is None:
+        runtimes = _usual.runtimes or tuple(sorted(trust.runtimes_of(game).items()))
+        hosting = _usual._replace(runtimes=runtimes)
+    _chosen[game.digest] = hosting._replace(entry_point=entry_point)
+
+
+def remember_hosting(game: GameRef) -> None:
+    """Once its program has been built."""
+    trust.remember_runtimes(game, dict(_chosen.get(game.digest, _usual).runtimes))
 
 
 def open_dialogue(game: GameRef) -> Dialogue:

@@ -13,7 +13,7 @@ from botbout.games.api import Outcome, State, Violation
 from botbout.games.pictures import AnyPicture
 from botbout.games.programs.hosting import Dialogue, ProgramFailure
 from botbout.games.programs.manifest import GameManifest
-from botbout.support.text import one_line, printable, shorten
+from botbout.support.text import one_line, printable, shorten, with_breaks_escaped
 
 _Answer = TypeVar("_Answer")
 _Score = Annotated[int, Meta(ge=-(2**53), le=2**53)] | Annotated[float, Meta(ge=-(2**53), le=2**53)]
@@ -75,6 +75,8 @@ class Script:
     def ask(self, question: bytes, read: Callable[[bytes], _Answer], *, changes: bool) -> _Answer:
         """`read` raises ProgramFailure or a ValueError for an answer that makes no sense."""
         answer = None
+        if not question.isascii():
+            question = with_breaks_escaped(question)
         try:
             while not self._dialogue or (answer := self._dialogue.ask(question)) is None:
                 self._catch_up()
@@ -213,7 +215,17 @@ class ProgramState(State[Any]):
             raise ProgramFailure('must give each view as a string, since wire = "text"')
         if len(legal) != len(to_move) if legal is not None else manifest.shows_legal_moves:
             raise ProgramFailure('must give "legal" with one list for each seat of to_move')
+        if legal and not all(legal):
+            raise ProgramFailure('asks a seat to move, but its list in "legal" is empty')
         return position
+
+
+def is_open_position(answer: bytes) -> bool:
+    """Whether it is a position in which a seat is to move."""
+    try:
+        return bool(_read_position(answer).to_move)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _is_same_json(move: Any, equal: Any) -> bool:

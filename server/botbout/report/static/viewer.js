@@ -34,7 +34,7 @@
     if (!match.play) {
       const cause = match.play_in
         ? `they are in the folder tournament-${match.play_in[0]}, which is missing. botbout report writes them again. `
-        : "the game's code is missing or failed, or the replay is damaged. ";
+        : "the game's code is missing, failed or ignores its seed, or the replay is damaged. botbout check-game tests a game. ";
       notices.push(html("p", { class: "notice warn" }, "The rounds can't be shown: ", cause, match.problem));
     }
     // A notice can be long, so it comes after the board, which keeps Play in view.
