@@ -125,7 +125,11 @@ DOWNLOADS = {
 
 
 def moodle_imports(data):
-    """As mod/assign/feedback/offline reads it: three exact headings, and no grade out of range."""
+    """As mod/assign/feedback/offline reads it: three exact headings, and no grade out of range.
+
+    An older one reads only UTF-8 with commas.
+    """
+    assert data.decode("utf-8-sig").startswith("Identifier,")
     header, *rows = cells(data)
     who, grade, _ = map(header.index, ("Identifier", "Grade", "Last modified (grade)"))
     assert {len(row) for row in rows} == {len(header)}

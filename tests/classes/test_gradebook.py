@@ -123,7 +123,7 @@ def test_a_mark_that_is_there_stays_unless_there_is_work_and_it_may_change():
     save(".", {"export.csv": first})
     botbout(*FILL, "--points=15")
     assert filled() == first
-    botbout(*GRADE)
+    botbout(*GRADE, "--gradebook=none")
     assert not (OUT / "gradebook.csv").exists()
 
 
@@ -138,7 +138,7 @@ def test_an_older_moodle_s_copies_for_each_member_play_once(hosts):
     assert len(zipped_pages("moodle")) == 4
     people = [("Jo", "Doe", "Team-A"), ("Al", "Roe", "Team-A"), ("Wei", "Wang", "Team-B")]
     save(".", {"export.csv": sheet(worksheet([*people, ("Wei", "Wang", "Team-C")]))})
-    assert botbout_json(*FILL)["moved"] == []
+    assert [each["before"] for each in botbout_json(*FILL)["moved"]] == [1, 1, 1, 0.5]
     assert imported("Moodle") == {15: 20, 16: 20, 17: 20, 18: 10}
 
 
@@ -192,7 +192,7 @@ submission_901:
     assert imported("Canvas") == {15: 20, 16: 20}
 
 
-def test_adjustments_stay_in_force_and_only_their_own_student_sees_them():
+def test_adjustments_change_marks_and_only_their_own_student_sees_them():
     command = hand_in("Moodle")
     botbout(*command)
     rows = "ID;Mark;Factor;Reason\n15;;0,9;2 days <late>\n0019;12,5;;By email\nSolo_2;;110%;Bonus"
@@ -203,7 +203,7 @@ def test_adjustments_stay_in_force_and_only_their_own_student_sees_them():
         ("17", 10, 11),
         ("19", None, 12.5),
     ]
-    assert "0 marks moved" in botbout(*command).stdout
+    assert "0 marks moved" in botbout(*command, "--adjustments=own.csv").stdout
     assert imported("Moodle") == {15: 18, 16: 20, 17: 11, 18: 0, 19: 12.5, 20: 10}
     assert "multiplied by 0.9: 2 days &lt;late&gt;" in cells(filled())[1][-1]
     assert "2 days <late>" in page("Jo Doe (15)") and "By email" in page("Mia Moe (19)")
@@ -211,6 +211,91 @@ def test_adjustments_stay_in_force_and_only_their_own_student_sees_them():
     assert "2 days" not in shared + page("Al Roe (16)") and "Your mark" not in shared
     assert "0 marks moved" in botbout("grade", "class.zip", "--again").stdout
     assert "Jo Doe (15): from 18 to 20" in botbout(*command, "--adjustments=none").stdout
+
+
+def test_a_flag_that_the_last_grading_had_is_asked_for_and_never_carried_over(hosts):
+    command = [*hand_in("Canvas"), "--adjustments=own.csv"]
+    save(".", {"own.csv": "id,factor\n15,0.5"})
+    save("late.zip", {"moemia_19_505_bot.py": PAPER})
+    botbout(*command)
+    botbout("grade", "late.zip", *command[2:])
+    played = len(hosts.played)
+    for flag in ("--gradebook", "--groups", "--adjustments"):
+        without = [each for each in command if not each.startswith(flag)]
+        assert f"{flag} none" in botbout(*without, status=2).stderr
+    without = [each for each in command if not each.startswith(("--game", "--rule", "--against"))]
+    assert "was of rps. Give --game" in botbout(*without, status=2).stderr
+    said = botbout("grade", "class.zip", "--again", "--column=Bot", status=2).stderr
+    assert "own.csv. Give each again" in said and len(hosts.played) == played
+    botbout(*FILL, "--groups=none", "--adjustments=none")
+    assert "0 marks moved" in botbout(*FILL).stdout
+    assert imported("Canvas") == {16: 20, 17: 10, 18: 0, 20: 10}
+
+
+def test_the_marks_that_moved_are_those_that_each_student_was_given():
+    command = hand_in("Moodle")
+    botbout(*GRADE)  # its ids are the groups' numbers
+    save(".", {"own.csv": "mark,id\n6,19"})
+    command += ["--adjustments=own.csv"]
+    assert "moved" not in botbout_json(*command, "--points=15")
+    moved = {e["student_id"]: (e["before"], e["score"]) for e in botbout_json(*command)["moved"]}
+    assert moved == {"15": (15, 20), "16": (15, 20), "17": (7.5, 10), "20": (7.5, 10)}
+
+
+@pytest.mark.parametrize("groups", ["15,,15\n16,,15", "16,,15", "16,B,15", "16,,15\n17,,17"])
+def test_a_zipped_page_has_a_mark_and_a_reason_only_for_the_one_student_who_gets_it(groups):
+    hand_in("Canvas")
+    work = ("doejo_15_500_bot.py", "wangwei_17_501_bot.py", "teamz_18_502_bot.py")
+    save("class.zip", dict.fromkeys(work, PAPER))
+    reasons = "id,factor,reason\n16,0.5,In hospital\n17,0.9,Slow\n18,0.9,Copied"
+    save(".", {"groups.csv": f"id,group,work\n{groups}", "own.csv": reasons})
+    botbout(*FILL, "--groups=groups.csv", "--adjustments=own.csv")
+    pages = {name.split("_")[1]: text for name, text in zipped_pages("canvas").items()}
+    assert not re.search("Your mark|In hospital|Roe, Al|Copied", pages["15"] + pages["18"])
+    assert "Slow" in pages["17"] and "In hospital" in page("Roe, Al (16)")
+
+
+def test_a_number_that_ends_a_canvas_group_s_name_is_no_student_s_id():
+    people = [("Al", f"Roe{n}", "") for n in range(15, 105)]
+    names = ("team_17_100_500_a.py", "team_18_102_501_a.py", "19_103_502_a.py")
+    save("class.zip", dict.fromkeys((*names, "crew_101_104_503_a.py"), PAPER))
+    groups = "id,group\n100,Team_17\n20,Team_17\n102,Team_18\n103,19\n104,Crew_101"
+    save(".", {"export.csv": sheet(canvas_export(people)), "groups.csv": groups})
+    botbout(*FILL, "--groups=groups.csv")
+    assert imported("Canvas") == {20: 20, 100: 20, 102: 20, 103: 20}
+    assert rows_of(OUT)["104"]["status"] == "unclear"
+    assert "feedback_100_500_botbout-feedback.html" in zipped_pages("canvas")
+
+
+def test_an_extension_is_only_its_reason_and_moodle_gets_utf_8_with_commas():
+    rows = worksheet([(name, "X", "") for name in ("Ann", "Bo", "Cy", "Di")], first=1)
+    rows[1][3], rows[1][5], rows[3][5] = "Submitted for grading - 2 days late", "B+", "12.125"
+    work = {"Ann X_1": PAPER, "Cy X_3": ROCK, "Di X_4": ROCK}
+    save("class.zip", moodle({name: {"bot.py": source} for name, source in work.items()}))
+    own = "id,mark,factor,reason\n1,,1,Agreed\n2,,1,Until Friday\n3,,1.125,\n4,12.126,,"
+    save(".", {"export.csv": sheet(rows, ";", "utf-16"), "own.csv": own})
+    said = botbout(*FILL, "--adjustments=own.csv").stdout
+    assert imported("Moodle") == {1: 20, 3: 11.25, 4: 12.13}
+    assert "no mark: Bo X (2) [Until Friday]" in said and "replaced: Ann X (1) and Cy X (3)" in said
+    comments = [row[-1] for row in cells(filled())[1:3]]
+    assert comments == ["[botbout: Your bot's score is 100.0%. Agreed]", "[botbout: Until Friday]"]
+    assert "Until Friday" in page("Bo X (2)") and "multiplied" not in page("Ann X (1)")
+    assert [row["late"] for row in rows_of(OUT).values()] == ["yes", "", "", ""]
+
+
+def test_a_gradebook_and_a_download_that_are_swapped_are_told_their_places():
+    hand_in("Canvas")
+    said = botbout("grade", "export.csv", "--gradebook=class.zip", status=2).stderr
+    assert "the download comes first" in said
+
+
+def test_an_older_folder_s_gitignore_gets_the_names_that_it_lacks():
+    botbout(*hand_in("Canvas"))
+    older = (OUT / ".gitignore").read_text().replace("/teacher.html\n", "")
+    older = older.replace("for-*", "for-moodle").replace("/matches", "!/matches")
+    (OUT / ".gitignore").write_text(older)
+    botbout(*hand_in("Canvas"))
+    assert (OUT / ".gitignore").read_text() == f"{older}\n/feedback-for-*.zip\n/teacher.html\n"
 
 
 @pytest.mark.parametrize(
@@ -221,6 +306,12 @@ def test_adjustments_stay_in_force_and_only_their_own_student_sees_them():
         ("adjustments", "id,mark\n15,85", "from 0 to 20"),
         ("adjustments", "id,mark\n15,-2", "from 0 to 20"),
         ("adjustments", "id,mark,reason\n15,7,5,late", "more cells than its header"),
+        ("adjustments", "id,mark,factor,reason\n17,,0,9", "Write 0.9 if it is"),
+        ("adjustments", "id,mark,reason\n15,7,5", "Write 7.5 if it is"),
+        ("adjustments", "mark,id,reason\n7,15,16", "Write 7.15 if it is"),
+        ("groups", "id,group\n15,A\n61,A", "Line 3 of 'given.csv' has '61', an id that"),
+        ("gradebook", sheet(canvas_export()[:3] + canvas_export()[7:8]), "Nobody in the gradebook"),
+        ("gradebook", "First name,Last name,Assignment: Bot (Real)\nA,B,-", "its Grades page"),
         ("adjustments", "id,mark,factor\n15,7,1", "not both"),
         ("adjustments", "id,mark\n15,7\nu15,8", "as line 2 does"),
         ("adjustments", 'id,mark,reason\n15,7,"late\n16,8,ill', "is not CSV"),
@@ -259,7 +350,11 @@ def test_of_several_assignments_the_teacher_names_one_and_the_file_keeps_its_dec
     assert "Excused" in botbout(*command, "--column=bot", "--points=15").stdout
     assert [row[5] for row in cells(filled())[3:]] == ["15", "15", "7,5", "0", "", "EX"]
     assert filled().startswith(b"Student;")
-    assert "no mark above 20" in botbout(*hand_in("Moodle"), "--points=21", status=2).stderr
+    said = botbout(*command, "--column=Bott", status=2).stderr
+    assert "no column of marks that is called 'Bott'" in said
+    assert "column is out of 20" in botbout(*command, "--column=bot", "--points=21").stderr
+    too_high = [*hand_in("Moodle"), "--points=21", "--groups=none"]
+    assert "no mark above 20" in botbout(*too_high, status=2).stderr
 
 
 def test_files_as_a_spreadsheet_saves_them_read_like_clean_ones():

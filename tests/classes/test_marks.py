@@ -196,7 +196,7 @@ def test_work_that_this_machine_can_t_run_has_no_score_until_it_can(monkeypatch)
     assert [each["score"] for each in book["grades"]] == [None, 0] and book["moved"] == []
     scores = [(row["score"], row["rock"]) for row in rows_of(OUT).values()]
     assert scores == [("", ""), ("0", "0")]
-    assert "S0 (0): from no score to " in botbout(*GRADE).stdout
+    assert "S0 (0): from no mark to " in botbout(*GRADE).stdout
 
 
 def test_forfeits_are_a_number_also_after_one_match():

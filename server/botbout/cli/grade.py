@@ -43,21 +43,21 @@ def grade(
         The baselines that each student plays. By default a weak, a middling and a strong sample.
     gradebook
         Moodle's grading worksheet, or the export of Canvas, Blackboard or Brightspace. It is
-        written again as gradebook.csv, with the marks filled in.
+        written again as gradebook.csv, with the marks filled in. Or none.
     column
         The assignment's name in the gradebook, if that has several.
     points
         The full mark. By default, the gradebook's own maximum.
     groups
-        A CSV file with the columns id and group. Each member gets the group's mark.
+        A CSV file with the columns id and group. Each member gets the group's mark. Or none.
     adjustments
-        A CSV file with the columns id, mark or factor, and reason.
+        A CSV file with the columns id, mark or factor, and reason. Or none.
     last_place
         For a contest's results, the mark of the last place. By default, half of the full mark.
     repeats
         Matches against each baseline. By default, enough for a score that is good to 0.1.
     again
-        Play everyone again on the same seeds. What you don't give is as in the last grading.
+        Play everyone again on the same seeds, with the last grading's settings.
     jobs
         Matches at a time. By default, one for each usable core.
     out
@@ -88,8 +88,9 @@ def grade(
         raise InputError("--last-place is only for a contest's results, which are a .csv file.")
     else:
         job = partial(grade_class, download, against or baselines, settings, options)
+        has_game = given.get("game") is not None
         with progress() as on_progress:
-            book, written = run_quietly(partial(job, on_progress, again=again))
+            book, written = run_quietly(partial(job, on_progress, again=again, has_game=has_game))
     if settings.json:
         print_json(book)
     else:

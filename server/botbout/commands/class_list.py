@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from botbout.errors import InputError
 from botbout.grading.adjustments import adjusted
@@ -16,7 +16,7 @@ from botbout.grading.gradebook import Export
 from botbout.model.grades import ClassList, MarkOptions
 from botbout.support.files import as_stored, from_stored
 from botbout.support.notices import notify
-from botbout.support.text import one_line
+from botbout.support.text import listed, one_line
 
 _FILES = ("gradebook", "groups", "adjustments")
 _NONE = "none"
@@ -49,27 +49,41 @@ def open_export(options: MarkOptions) -> Export | None:
         if options.column:
             raise InputError("--column names a column of a gradebook. Give that with --gradebook.")
         return None
+    if options.gradebook.lower().endswith(".zip"):
+        raise InputError(
+            "--gradebook takes the exported sheet, and the download comes first: "
+            "botbout grade class.zip --gradebook export.csv"
+        )
     export = Export(Path(options.gradebook), options.column, options.points)
     column = f"the column {export.column.title!r} of {export.system}'s gradebook"
     notify(one_line(f"Marks out of {export.points:g} go in {column}."))
+    if export.maximum and export.points > export.maximum:
+        notify(f"Warning: that column is out of {export.maximum:g}, so a mark may be above it.")
     return export
 
 
-def with_earlier(given: MarkOptions, earlier: ClassList | None, *, again: bool) -> MarkOptions:
-    """Groups and adjustments stay in force, since to forget one would change marks.
+def without_none(options: MarkOptions) -> MarkOptions:
+    return replace(options, **{name: None for name in _FILES if getattr(options, name) == _NONE})
 
-    A gradebook stays only for `again`: an old export would put old marks back in other columns.
+
+def after_earlier(given: MarkOptions, earlier: ClassList | None, *, again: bool) -> MarkOptions:
+    """The options for a folder that may have a grading. Only a bare `again` takes that one's.
+
+    Nothing tells a forgotten file from one that was another assignment's, so the teacher must.
     """
-    options = asdict(given)
-    then = asdict(earlier.options) if earlier else {}
-    for name in then if again else then.keys() & {"groups", "adjustments"}:
-        if options[name] is None and then[name] is not None:
-            options[name] = from_stored(then[name]) if name in _FILES else then[name]
-            if name in _FILES:
-                said = f"--{name} is {options[name]}, as in the last grading."
-                notify(one_line(f"{said} To do without, give --{name} {_NONE}."))
-    if options["gradebook"] == _NONE:
-        options["column"] = None
-    if earlier and options["points"] is None and options["gradebook"] in (None, _NONE):
-        options["points"] = earlier.points  # an adjustment's mark is out of these
-    return MarkOptions(**options | {name: None for name in _FILES if options[name] == _NONE})
+    then = earlier.options if earlier else MarkOptions()
+    files = {name: from_stored(path) for name in _FILES if (path := getattr(then, name))}
+    if again and given == MarkOptions():
+        for name, path in files.items():
+            notify(one_line(f"--{name} is {path}, as in the last grading."))
+        return replace(then, **files)
+    if absent := [name for name in files if not getattr(given, name)]:
+        flags = listed([f"--{name} {files[name]}" for name in absent])
+        raise InputError(
+            one_line(
+                f"The last grading in this folder had {flags}. Give each again, or give {_NONE} "
+                f"for its file, as in --{absent[-1]} {_NONE}. For another assignment, name a "
+                "folder of its own with --out."
+            )
+        )
+    return without_none(given)

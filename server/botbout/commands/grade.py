@@ -10,7 +10,7 @@ from botbout.admission.openings import say_if_some_are_left
 from botbout.admission.settings import Settings, agree_terms
 from botbout.bots import BotError, Bundle
 from botbout.commands.admitting import admit, admit_all, named_apart, with_environments
-from botbout.commands.class_list import read_class, with_earlier
+from botbout.commands.class_list import after_earlier, read_class
 from botbout.commands.locating import Located, locate, locate_all, students_in
 from botbout.commands.machines import check_hosts, open_hosts, play_on
 from botbout.commands.planning import lasting_runtimes, with_field
@@ -23,7 +23,7 @@ from botbout.games.samples import usual_baselines
 from botbout.grading.files import COLUMNS, HandBack, write_grading
 from botbout.grading.likeness import read_own_code, warn_if_most_are_alike
 from botbout.grading.marking import Marking
-from botbout.grading.moved import last_grading, shares_in
+from botbout.grading.moved import last_marks
 from botbout.grading.pot import usual_pot
 from botbout.model.grades import Gradebook, MarkOptions
 from botbout.model.plan import SCHEDULE_VERSION, Plan
@@ -45,10 +45,11 @@ async def grade_class(
     on_progress: OnProgress,
     *,
     again: bool = False,
+    has_game: bool = True,
 ) -> tuple[Gradebook, list[Path]]:
     """Grades the class, and gives the grades with the files that it wrote.
 
-    With `again`, no match is reused.
+    With `again`, no match is reused. `has_game` is false if the game is only the default.
     """
     check_hosts(settings)
     terms = agree_terms(settings)
@@ -75,14 +76,16 @@ async def grade_class(
         def keep(bundle: Bundle) -> None:
             store.add_bundle(bundle.digest, bundle.data)
 
-        last = last_grading(store, terms.game_name, {each.id for each in first.download.students})
-        options = with_earlier(options, last.plan.class_list if last else None, again=again)
+        earlier = latest_tournament(store, [Grading.name])
+        if earlier and not has_game and (game := earlier.plan.terms.game_name) != terms.game_name:
+            raise InputError(f"The last grading in this folder was of {game}. Give --game.")
+        options = after_earlier(options, earlier.plan.class_list if earlier else None, again=again)
         class_list, export, plays = read_class(first.download, options)
         students = [e for e in students if e.student and plays[e.student.id] == e.student.id]
         plan = replace(plan, class_list=class_list)
+        before = last_marks(store, class_list.people)
         async with AsyncExitStack() as stack:
             places = list({each.place for each in (*students, *baselines)})
-            earlier = latest_tournament(store, [Grading.name])
             hosts = await open_hosts(settings, plan, places, store, stack, earlier)
             known = earlier.plan if earlier else None
             opponents = await admit_all(hosts.admitter, baselines, terms, keep, known)
@@ -108,7 +111,6 @@ async def grade_class(
         if repetitive := how_repetitive(progress.tally):
             notify(f"{repetitive} That widens the ±, since a few games say little about a bot.")
             advise_openings(terms, progress.tally)
-        before = shares_in(store, last) if last else {}
         return write_grading(marking, HandBack(first.download, plays, export), before, out)
 
 

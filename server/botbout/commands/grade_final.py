@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from botbout.commands.class_list import open_export
+from botbout.commands.class_list import open_export, without_none
 from botbout.errors import InputError
 from botbout.grading.adjustments import adjusted
 from botbout.grading.class_marks import rows_for_people, with_gradebook
@@ -15,6 +15,7 @@ def grade_final(
     results: str, options: MarkOptions, last_place: float | None, out: Path
 ) -> tuple[Gradebook, list[Path]]:
     """A grade's score is the part of the full mark that its place earns."""
+    options = without_none(options)
     if options.groups or (export := open_export(options)) is None:
         raise InputError(
             f"{results!r} is taken for a contest's results. Those need --gradebook, and take no "

@@ -1,5 +1,6 @@
 """The teacher's file of adjustments, which has the last word on a mark."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from botbout.grading.directory import Directory, Listed, id_key
 from botbout.grading.groups import ID_HEADINGS, NAME_HEADINGS, check_name
 from botbout.model.grades import Adjustment, Person
-from botbout.support.sheets import Row, Table, number_in
+from botbout.support.sheets import Row, Table, columns_headed, number_in
 from botbout.support.text import listed_few
 
 _HEADINGS = {
@@ -60,14 +61,29 @@ def _adjustment(table: Table, row: Row, cells: dict[str, str], points: float | N
         raise table.wrong(
             row, "needs a mark or a factor, and not both. A factor of 1 changes nothing"
         )
+    _check_commas(table, row, cells, "mark" if mark else "factor")
     if mark:
-        if (value := number_in(mark)) is None or value > (points or 1):
+        if (value := number_in(mark, points or 1)) is None or value > (points or 1):
             scale = f"{points:g}" if points else "1, since there is no --points or --gradebook"
             raise table.wrong(row, f"has the mark {mark!r}. Write a number from 0 to {scale}")
         return Adjustment(reason, mark=value)
-    if (value := number_in(factor.removesuffix("%"))) and factor.endswith("%"):
+    if (value := number_in(factor.removesuffix("%"), 100 * _HIGHEST_FACTOR)) and factor.endswith(
+        "%"
+    ):
         value /= 100
     if value is None or value > _HIGHEST_FACTOR:
         advice = f"Write a number from 0 to {_HIGHEST_FACTOR}, such as 0.9 or 90%"
         raise table.wrong(row, f"has the factor {factor!r}. {advice}")
     return Adjustment(reason, factor=value)
+
+
+def _check_commas(table: Table, row: Row, cells: dict[str, str], meaning: str) -> None:
+    """Between commas, 0,9 without quotes is a 0 and a 9, and pushes the later cells along."""
+    if table.delimiter != "," or not (whole := cells[meaning]).isdecimal():
+        return
+    [column] = columns_headed(table.header, _HEADINGS[meaning][0])
+    is_before_id = row.cell(column + 1) == cells["id"]
+    if re.fullmatch(r"\d+%?", row.cell(column + 1 + is_before_id)):
+        decimals = row.cell(column + 1)
+        advice = f"Write {whole}.{decimals} if it is, and else {whole}.0"
+        raise table.wrong(row, f"has {whole},{decimals}, which may be one number. {advice}")

@@ -73,6 +73,14 @@ class Authors:
             )
         self.plays = {each.id: each.id for each in self._works}
         self.people = self._people()
+        if export and not any(
+            self._known.with_own_id(each.id) for each in self.people if each.work or each.doubt
+        ):
+            ids = listed_few([repr(each.id) for each in self._works])
+            raise InputError(
+                f"Nobody in the gradebook has any of this work, whose ids are {ids}. Is it this "
+                "assignment's gradebook? If so, say whose each is in the work column of --groups."
+            )
 
     def _people(self) -> list[Person]:
         claims: dict[Group, list[Submission]] = defaultdict(list)
@@ -173,6 +181,8 @@ class Authors:
     def _named(self, work: Submission) -> list[Group]:
         """The groups whose name it has. Brightspace adds that of the member who handed it in."""
         starts = _starts(work.name, " - ") if self._system == BRIGHTSPACE else []
+        if self._system == CANVAS:  # the end of team_101 looks like a student's id
+            starts = [f"{work.name}_{work.id}"] if work.name != work.id else []
         for name in (work.name, *reversed(starts)):
             if name and (groups := self._by_name.get(group_key(name))):
                 return groups

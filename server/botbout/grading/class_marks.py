@@ -2,26 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from botbout.grading.gradebook import Export
 from botbout.model.grades import ClassList, Grade, Gradebook, Likeness, Person, Status
 
+_Author = TypeVar("_Author", Person, Grade)
 _NO_SCORE = {
     "missing": "Handed in nothing, so no mark",
     "not run": "Not run, so no mark until this machine has the program that they need",
 }
 
 
+def by_work(people: Iterable[_Author]) -> defaultdict[str, list[_Author]]:
+    """The authors of each piece of work, by its id. Those who have none are under an empty id."""
+    authors = defaultdict(list)
+    for each in people:
+        authors[each.work].append(each)
+    return authors
+
+
 def rows_for_people(class_list: ClassList, of_works: Iterable[Grade]) -> list[Grade]:
-    by_work, authors = {each.student_id: each for each in of_works}, defaultdict(list)
-    for person in class_list.people:
-        authors[person.work].append(person.id)
+    graded, authors = {each.student_id: each for each in of_works}, by_work(class_list.people)
 
     def row(person: Person) -> Grade:
-        grade = by_work.get(person.work) or _without_work(person)
-        similar = [Likeness(one, e.same) for e in grade.similar_to for one in authors[e.student_id]]
+        grade = graded.get(person.work) or _without_work(person)
+        similar = [
+            Likeness(one.id, e.same) for e in grade.similar_to for one in authors[e.student_id]
+        ]
         return replace(
             grade,
             student_id=person.id,
@@ -53,4 +63,6 @@ def with_gradebook(
         elif export and person.id not in listed:
             notes["Not in the gradebook, so their marks are not in it"].append(person.id)
     data, of_export = export.filled(book.grades) if export else (None, {})
-    return replace(book, notes=dict(notes) | of_export), data
+    late = export.late if export else set()
+    grades = [replace(each, late=each.late or each.student_id in late) for each in book.grades]
+    return replace(book, grades=grades, notes=dict(notes) | of_export), data

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from botbout.grading.class_marks import rows_for_people, with_gradebook
-from botbout.grading.downloads import Download
+from botbout.grading.class_marks import by_work, rows_for_people, with_gradebook
+from botbout.grading.directory import name_words
+from botbout.grading.downloads import Download, Submission
 from botbout.grading.downloads.systems import CANVAS, MOODLE
 from botbout.grading.feedback import Feedback, FeedbackPages
 from botbout.grading.gradebook import Export
@@ -44,7 +45,7 @@ class HandBack(NamedTuple):
 def write_grading(
     marking: Marking, back: HandBack, before: dict[str, float | None], out: Path
 ) -> tuple[Gradebook, list[Path]]:
-    """`before` has each person's part of the full mark in the last grading."""
+    """`before` has the mark that each person last had."""
     plan = marking.tournament.plan
     assert plan.class_list
     grades = rows_for_people(plan.class_list, marking.grades())
@@ -55,7 +56,7 @@ def write_grading(
         baselines=marking.baselines,
         grades=grades,
         pot=plan.pot,
-        moved=moved_marks(grades, plan.class_list, before) if before else None,
+        moved=moved_marks(grades, before) if before else None,
         points=plan.class_list.points,
         alike=marking.alike,
     )
@@ -90,11 +91,9 @@ def _write_feedback(
     out: Folder, marking: Marking, book: Gradebook, names: dict[str, str], back: HandBack
 ) -> None:
     pages, system = FeedbackPages(marking.tournament.plan.terms, book.points), back.download.system
-    authors, names_in_zip = defaultdict(list), defaultdict(list)
-    for grade in book.grades:
-        authors[grade.work].append(grade)
+    authors, uploads = by_work(book.grades), defaultdict(list)
     for each in (each for each in back.download.students if each.feedback_name):
-        names_in_zip[back.plays[each.id]].append(each.feedback_name)
+        uploads[back.plays[each.id]].append(each)
 
     def write(feedback: Feedback) -> str:
         with (out / _FEEDBACK).writing(as_utf8(names[feedback.grade.student_id])) as file:
@@ -111,17 +110,23 @@ def _write_feedback(
             team = authors[work := feedback.grade.student_id]
             for grade in team:
                 page = write(feedback._replace(grade=grade))
-            if team[0].group and names_in_zip[work]:
-                page = pages.render(feedback._replace(grade=_for_all(team)))
-            for name in names_in_zip[work]:
-                archive.writestr(name, _RENAME * (system == CANVAS) + page)
+            for upload in uploads[work]:
+                if not _is_only_theirs(upload, team):
+                    name = team[0].group or upload.name
+                    shared = replace(team[0], student=name, mark=None, adjustment=None)
+                    page = pages.render(feedback._replace(grade=shared))
+                archive.writestr(upload.feedback_name, _RENAME * (system == CANVAS) + page)
 
 
-def _for_all(team: Sequence[Grade]) -> Grade:
-    """A page that the whole group gets has no member's own mark or adjustment."""
-    grade = replace(team[0], student=team[0].group)
-    is_alike = len({(each.mark, each.adjustment) for each in team}) == 1
-    return grade if is_alike else replace(grade, mark=None, adjustment=None)
+def _is_only_theirs(upload: Submission, team: Sequence[Grade]) -> bool:
+    """Whether it is one student's, under their own id and name.
+
+    A page in a zip goes to whoever the system has for the upload, whatever --groups says. A group's
+    upload may have a student's id, and Canvas joins a name's words.
+    """
+    author, label = team[0], "".join(name_words(upload.name))
+    is_alone = len(team) == 1 and not author.group and author.student_id == upload.id
+    return is_alone and all(word in label for word in name_words(author.student))
 
 
 def _replace_grades(out: Folder, book: Gradebook) -> None:

@@ -35,7 +35,7 @@ class Group(NamedTuple):
 
 
 def read_groups(path: Path, known: Directory) -> list[Group]:
-    """A member whom `known` has is given as it has them."""
+    """`known` is the gradebook, which must have each member, unless there is none."""
     table, rows = Table.with_columns(path, _HEADINGS, ("group", "work"), _ADVICE)
     members, names, works = defaultdict(list), dict[str, str](), dict[str, str]()
     places: dict[str, tuple[str, int]] = {}
@@ -46,7 +46,11 @@ def read_groups(path: Path, known: Directory) -> list[Group]:
             continue
         if "\n" in cells["group"]:
             raise table.wrong(row, "has a group's name that runs over several lines")
-        found = known.with_any_id(cells["id"]) or [Listed(bare_id(cells["id"]), cells["name"])]
+        found = known.with_any_id(cells["id"])
+        if known.people and not found:
+            advice = "Correct it, with any leading zeros, or delete the line"
+            raise table.wrong(row, f"has {cells['id']!r}, an id that the gradebook lacks. {advice}")
+        found = found or [Listed(bare_id(cells["id"]), cells["name"])]
         if len(found) > 1:
             raise table.wrong(
                 row, f"has {cells['id']!r}, an id of {len(found)} people. Use another"

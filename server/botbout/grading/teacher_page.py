@@ -1,12 +1,12 @@
 """The class at a glance. It has everyone's marks, so it is never public."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from statistics import median
 from typing import NamedTuple
 
+from botbout.grading.class_marks import by_work
 from botbout.grading.feedback import as_data_url
-from botbout.model.grades import Grade, Gradebook
+from botbout.model.grades import Gradebook
 from botbout.report.environment import make_environment
 
 _BARS, _MOST_SIDE_BY_SIDE = 10, 4
@@ -23,9 +23,8 @@ class Bar(NamedTuple):
 def teacher_page(book: Gradebook, pages: dict[str, str], source_of: Callable[[str], str]) -> str:
     """`pages` has each student's feedback, by id. `source_of` takes the id of a piece of work."""
     marks = [each.mark for each in book.grades if each.mark is not None]
-    authors = defaultdict(list)
-    for grade in book.grades:
-        authors[grade.work].append(grade)
+    authors = by_work(book.grades)
+    troubled = (team for team in authors.values() if team[0].problem)
     template = make_environment().get_template("report/teacher.html")
     return template.render(
         book=book,
@@ -34,7 +33,7 @@ def teacher_page(book: Gradebook, pages: dict[str, str], source_of: Callable[[st
         median=median(marks) if marks else None,
         bars=_bars(marks, book.points or 1),
         by_id={each.student_id: each for each in book.grades},
-        troubled=_troubled(book.grades),
+        troubled=sorted(troubled, key=lambda team: team[0].status),
         ranked=sorted(book.grades, key=lambda each: (each.score is None, -(each.score or 0))),
         authors=authors,
         pages=pages,
@@ -48,12 +47,3 @@ def teacher_page(book: Gradebook, pages: dict[str, str], source_of: Callable[[st
 def _bars(marks: list[float], full: float) -> list[Bar]:
     places = [min(_BARS - 1, int(round(mark / full * _BARS, 6))) for mark in marks]
     return [Bar(full * n / _BARS, full * (n + 1) / _BARS, places.count(n)) for n in range(_BARS)]
-
-
-def _troubled(grades: list[Grade]) -> list[list[Grade]]:
-    """The authors of each piece of work that has a problem."""
-    by_work = defaultdict(list)
-    for grade in grades:
-        if grade.problem:
-            by_work[grade.work].append(grade)
-    return sorted(by_work.values(), key=lambda authors: authors[0].status)

@@ -48,6 +48,8 @@ class Adjustment(Struct, frozen=True, omit_defaults=True):
     factor: float | None = None
 
     def __str__(self) -> str:
+        if self.factor == 1:
+            return self.reason
         what = f"set to {self.mark:g}" if self.factor is None else f"multiplied by {self.factor:g}"
         return f"{what}: {self.reason}" if self.reason else what
 
@@ -120,9 +122,18 @@ class Grade(Struct, frozen=True, kw_only=True):
     def title(self) -> str:
         return student_title(self.student, self.student_id)
 
+    @property
+    def remark(self) -> str:
+        """The adjustment as the student reads it: only its reason, if it changed no mark."""
+        if not self.adjustment:
+            return ""
+        if self.mark is None or self.adjustment.factor == 1:
+            return self.adjustment.reason
+        return f"Your mark was {self.adjustment}"
+
 
 class Moved(Struct, frozen=True):
-    """A mark that differs from the last grading's. Both are in this grading's points."""
+    """A mark that differs from the student's last. Each is in its own grading's points."""
 
     student_id: str
     before: float | None

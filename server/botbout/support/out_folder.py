@@ -34,14 +34,15 @@ _IGNORED = (
 
 
 def have_git_ignore_results(out: Path) -> None:
-    """Adds botbout's names to the folder's .gitignore, once. Whatever else it says stays."""
+    """Adds those of botbout's names that the folder's .gitignore lacks. Whatever it says stays."""
     path = out / ".gitignore"
-    lines = [_IGNORED_HEADING, *(f"/{name}" for name in _IGNORED), ""]
+    lines = [line.encode() for line in (_IGNORED_HEADING, *(f"/{name}" for name in _IGNORED))]
     with _naming_failures(out):
         said = path.read_bytes() if path.exists() else b""
-        if _IGNORED_HEADING.encode() not in said:
+        known = {line.strip().removeprefix(b"!") for line in said.splitlines()}
+        if new := [line for line in lines if line not in known]:
             with path.open("ab") as file:
-                file.write(b"\n" * bool(said) + "\n".join(lines).encode())
+                file.write(b"\n" * bool(said) + b"\n".join(new) + b"\n")
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -70,11 +71,14 @@ def split_rows(
         raise InputError(f"Line {reader.line_num} of {title} is not CSV: {error}.") from None
 
 
-def number_in(cell: str) -> float | None:
-    """With a decimal point or comma. None if it is none, or can be read in two ways, as 1,000."""
+def number_in(cell: str, highest: float = math.inf) -> float | None:
+    """With a decimal point or comma. None if it is none, or can be read in two ways, as 1,000.
+
+    Where the `highest` that makes sense is below a thousand, there is only one way.
+    """
     text = " ".join(cell.split())
     found = _NUMBER.fullmatch(text)
-    if not (text and found) or _THOUSANDS_OR_DECIMALS.fullmatch(text):
+    if not (text and found) or (highest >= 1000 and _THOUSANDS_OR_DECIMALS.fullmatch(text)):
         return None
     whole, decimals = found.groups("0")
     return float(f"{re.sub('[,. ]', '', whole)}.{decimals}")

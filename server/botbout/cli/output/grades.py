@@ -43,7 +43,10 @@ def show_final(book: Gradebook) -> None:
 
 
 def _show_notes(book: Gradebook) -> None:
-    titles = {each.student_id: each.title for each in book.grades}
+    titles = {
+        each.student_id: each.title + f" [{each.remark}]" * bool(each.remark and each.mark is None)
+        for each in book.grades
+    }
     for note, ids in book.notes.items():
         say(one_line(f"{note}: {listed([titles[each] for each in ids])}."))
 
@@ -55,7 +58,7 @@ def _mark(mark: float | None) -> str:
 def _show_moved(moved: list[Moved], titles: dict[str, str]) -> None:
     say(f"{counted(len(moved), 'mark')} moved since the last grading{':' if moved else '.'}")
     for each in moved:
-        before, now = ("no score" if at is None else f"{at:g}" for at in (each.before, each.score))
+        before, now = ("no mark" if at is None else f"{at:g}" for at in (each.before, each.score))
         say(one_line(f"  {titles[each.student_id]}: from {before} to {now}"))
 
 

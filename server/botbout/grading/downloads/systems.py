@@ -51,7 +51,9 @@ def _moodle(items: Sequence[Item], _folder: str) -> Iterator[Filed]:
 
 
 _CANVAS = re.compile(
-    r"(?:(?P<name>[^A-Z]*?)[_-])??(?P<late>LATE_|late_)?(?P<id>[1-9]\d*|anon_[A-Za-z0-9]+)_"
+    r"(?:(?P<name>[^A-Z]*?)[_-])??(?P<late>LATE_|late_)?"
+    r"(?!\d\d?_\d{3,}_[1-9]\d{2,}_)"  # a small number before two more ends a name, as in team_7
+    r"(?P<id>[1-9]\d*|anon_[A-Za-z0-9]+)_"
     r"(?:(?:question_\d+_)?(?P<upload>[1-9]\d{2,})_(?P<file>.+)|(?:text|link)\.html)",
     re.DOTALL,
 )

@@ -26,7 +26,12 @@ _ADVICE = (
     "exports, as it was downloaded and with its headings in English."
 )
 _OUR_COMMENT = re.compile(r"\[botbout: [^\]]*\]")
+_WORKSHEET = (
+    "Moodle's is not the export of its Grades page: turn on Offline grading worksheet in the "
+    "assignment, and choose Download grading worksheet there."
+)
 _EXCUSED = ("ex", "excused", "exempt")
+_NO_MARK = ("", "-", "needs grading", "in progress")
 Notes = dict[str, list[str]]
 
 
@@ -34,8 +39,9 @@ class Export:
     """It is checked whole as it is read, so that nothing is played for a file that won't do."""
 
     def __init__(self, path: Path, column: str | None, points: float | None) -> None:
+        advice = f"{_ADVICE} {_WORKSHEET}"
         self._table = table = Table.read(
-            path, lambda row: any(each.fits(row) for each in LAYOUTS), _ADVICE, is_typed=False
+            path, lambda row: any(each.fits(row) for each in LAYOUTS), advice, is_typed=False
         )
         self._layout = next(each for each in LAYOUTS if each.fits(table.header))
         self.system = self._layout.system
@@ -47,15 +53,23 @@ class Export:
         self._people = self._read_people()
         self.directory = Directory(self._people.values())
         self.column = self._chosen(column)
+        self.maximum = number_in(self.column.maximum)
         self.points = self._full_mark(points)
 
     @property
     def has_names(self) -> bool:
         return bool(self._names)
 
+    @property
+    def late(self) -> set[str]:
+        """Whose status says so, as Moodle's "Submitted for grading - 2 days late" does."""
+        status = column_headed(self._table, "status") if self.system == MOODLE else 0
+        rows = (row for row in self._table.rows if re.search(r"\blate\b", row.cell(status)))
+        return {self._people[row.line].id for row in rows}
+
     def filled(self, grades: Iterable[Grade]) -> tuple[bytes, Notes]:
         """The file to import, and who has a mark that needs a word, by that word."""
-        marked = {each.student_id: each for each in grades if each.mark is not None}
+        marked = {each.student_id: each for each in grades if each.mark is not None or each.remark}
         table, notes, text = self._table, defaultdict(list), io.StringIO()
         writer = csv.writer(
             text,
@@ -75,7 +89,7 @@ class Export:
                 ):
                     notes[note].append(person.id)
             writer.writerow(cells)
-        is_unreadable = self.system == CANVAS and not table.encoding.startswith("utf-8")
+        is_unreadable = self._layout.needs_utf8 and not table.encoding.startswith("utf-8")
         encoding = "utf-8" if is_unreadable else table.encoding
         return text.getvalue().encode(encoding, errors="xmlcharrefreplace"), dict(notes)
 
@@ -86,12 +100,13 @@ class Export:
             return "Excused in the gradebook, so left as they were"
         if row.cell(column_headed(self._table, "gradecanbechanged")).casefold() == "no":
             return "Locked in the gradebook, so left as they were"
-        if (old := number_in(before)) != grade.mark:
-            mark = f"{grade.mark:.2f}".rstrip("0").removesuffix(".")
-            cells[self.column.number - 1] = mark.replace(".", point)
         if self.column.comments:
             cells[self.column.comments - 1] = _with_comment(cells[self.column.comments - 1], grade)
-        return "" if old in (None, grade.mark) else "Had another mark, which is replaced"
+        if grade.mark is None or number_in(before, self.points) == grade.mark:
+            return ""
+        mark = f"{grade.mark:.2f}".rstrip("0").removesuffix(".")
+        cells[self.column.number - 1] = mark.replace(".", point)
+        return "" if before.casefold() in _NO_MARK else "Had another mark, which is replaced"
 
     def _decimal_point(self) -> str:
         """The file's own. Moodle takes a point in every language, and a comma only in some."""
@@ -150,9 +165,11 @@ class Export:
                 e.title if titles.count(e.title) == 1 else table.header.cell(e.number)
                 for e in every
             )
+            cause = f"It is not clear which column of {table.title} takes the marks"
+            if not found:
+                cause = f"{table.title} has no column of marks that is called {wanted!r}"
             raise InputError(
-                f"It is not clear which column of {table.title} takes the marks. It has "
-                f"{listed(list(map(repr, names)))}. Name one with --column."
+                f"{cause}. It has {listed(list(map(repr, names)))}. Name one with --column."
             )
         if not found[0].takes_points:
             raise InputError(
@@ -162,7 +179,7 @@ class Export:
         return found[0]
 
     def _full_mark(self, points: float | None) -> float:
-        maximum, title = number_in(self.column.maximum), self.column.title
+        maximum, title = self.maximum, self.column.title
         if not (full := points or maximum):
             raise InputError(
                 f"{self._table.title} gives no clear maximum for {title!r}. Give it with --points."
@@ -180,8 +197,8 @@ def _with_comment(cell: str, grade: Grade) -> str:
     said = [f"Your bot's score is {grade.score:.1%}."] if grade.against else []
     if grade.status == "rejected":
         said.append("Your bot could not be played.")
-    if grade.adjustment:
-        said.append(f"Your mark was {grade.adjustment}")
+    if grade.remark:
+        said.append(grade.remark)
     text = html.escape(" ".join(said), quote=False).replace("]", "&#93;")  # both show it as HTML
     ours = f"[botbout: {text}]" if said else ""
     if _OUR_COMMENT.search(cell):

@@ -28,6 +28,7 @@ class Layout(NamedTuple):
     mark_columns: Callable[[Table], Iterator[MarkColumn]]
     delimiters: str  # that it imports
     order: str = ".*"  # of all the headings, joined by spaces, if its import goes by their places
+    needs_utf8: bool = False
     heeds_maximum: bool = False  # it drops or cuts a mark that is higher
 
     def fits(self, header: Row) -> bool:
@@ -92,7 +93,8 @@ LAYOUTS = (
         ids=("identifier", "idnumber", "username", "emailaddress"),
         names=("fullname",),
         mark_columns=_moodle,
-        delimiters=",;\t",
+        delimiters=",",
+        needs_utf8=True,
         heeds_maximum=True,
     ),
     Layout(
@@ -102,6 +104,7 @@ LAYOUTS = (
         names=("student", "firstname", "lastname"),
         mark_columns=_canvas,
         delimiters=",;",
+        needs_utf8=True,
         order="(student|lastname firstname) id .*",
     ),
     Layout(
