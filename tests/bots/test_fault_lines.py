@@ -1,11 +1,14 @@
 """A fault names its line. In each bot here, the right one is marked HERE."""
 
+import re
+
 import pytest
 from msgspec.structs import replace
 
 from botbout.bots import starter
 from botbout.errors import HostError
 from botbout.games.registry import load_game
+from botbout.referee import retrace
 from botbout.sandbox import Sandbox
 from tests.bots.bench import LIMITS, as_bytes, notebook
 from tests.helpers import botbout, write
@@ -86,6 +89,8 @@ INLINE = """
         javascript("await null;\nreturn 'rock'; // HERE", "export async function"),
         slow(python(" try:\n  return choose_move  # HERE\n finally:\n  print()")),
         {"a.py": INLINE},
+        javascript("if (turn.round > 9) return 'R';\nreturn view.my_last?.[9]; // HERE"),
+        javascript("try {\nreturn view.nothing; // HERE\n} finally {\nconsole.log(1);\n}"),
         *map(
             slow,
             [
@@ -193,6 +198,46 @@ def test_an_error_marks_its_line_and_shows_no_code_of_ours(bench, files, words):
     assert not [each for each in (".cjs", "botbout_adapters") if each in fault.stderr]
 
 
+LOGS_PY = " import os, traceback\n try: [][0]\n except IndexError: traceback.print_exc()\n"
+LOGS_JS = "try { view.a.b; } catch (error) { console.error(error); }\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        python(LOGS_PY + " exit(1)  # HERE"),
+        python(LOGS_PY + " os._exit(1)"),
+        javascript(LOGS_JS + "process.exit(1); // HERE"),
+        slow(python(LOGS_PY + " os.abort()  # HERE")),
+        slow(python(LOGS_PY + " {}[0]  # HERE")),
+        slow(program("javascript", LOGS_JS + "process.exit(1); // HERE")),
+        slow(program("javascript", LOGS_JS + "throw new RangeError(); // HERE")),
+    ],
+)
+def test_an_error_that_was_caught_and_logged_is_not_the_cause(bench, files):
+    fault = assert_marks(bench, files, "crash")
+    assert not re.search("IndexError|TypeError", fault.message + fault.cause)
+    assert re.search("(Index|Type|Range)Error", fault.stderr)
+
+
+@pytest.mark.parametrize(
+    ("files", "is_brief"),
+    [
+        ({"a.py": "def choose_move(view): pass\nwhile True: pass  # HERE"}, True),
+        slow({"a.js": "function chooseMove() {}\nfor (;;) {} // HERE"}, True),
+        slow({"a.py": "import time\ntime.sleep(0.6)\nwhile True: pass  # HERE\ninput()"}, False),
+    ],
+)
+def test_a_loop_before_the_start_is_not_waited_out_twice(bench, monkeypatch, files, is_brief):
+    monkeypatch.setattr(retrace, "_BRIEF_START_MS", 400)
+    fault = assert_marks(bench, files, "timeout", limits=replace(BRIEF, startup_ms=900))
+    assert ("after 400 ms it was at" in fault.message) == is_brief
+
+
+def test_a_function_that_gives_the_wrong_type_is_not_told_to_write_json(bench):
+    assert "returns the move alone" in bench.fault(python(" return {'move': 'R'}")).hint
+
+
 @pytest.mark.parametrize("last", [" return 'rock'", slow(" while True: pass")])
 def test_a_notebooks_line_is_counted_within_its_cell(bench, last):
     cells = "%matplotlib inline\nx = 1", "if broken", f"y = 2\ndef choose_move(view):\n{last}"
@@ -212,6 +257,7 @@ def spinning_as(file, line):
     [
         (python(" import os\n return os.urandom(8).hex()"), "invalid_move"),
         ({"a.py": "import sys\nfor line in sys.stdin:\n print('{}')"}, "timeout"),
+        (python(" try: return 'X'\n finally:\n  try: int('a')\n  except: pass"), "invalid_move"),
         slow(spinning_as("a.py", 99), "timeout"),
     ],
 )

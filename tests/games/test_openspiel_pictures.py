@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from botbout.games import Caption, Grid, Row
@@ -54,6 +56,17 @@ def test_a_board_lights_the_last_move(name, move, size, lit, pieces):
     cells = {(y, x): cell for y, row in enumerate(grid.rows) for x, cell in enumerate(row) if cell}
     assert {at: cell.seat for at, cell in cells.items() if cell.highlight} == lit
     assert sum(cell.seat is not None for cell in cells.values()) == pieces
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_every_position_of_a_random_match_is_drawn_to_the_very_end(name):
+    rules = {"board_size": 5} if name == "go" else {}
+    for seed in range(8 if name == "backgammon" else 3):  # some of those end on a double
+        state, chance = start(f"openspiel:{name}", seed, **rules), random.Random(seed)
+        while state.to_move:
+            assert state.picture().parts
+            state.apply([chance.choice(state.legal_moves(*state.to_move))])
+        assert state.picture().parts
 
 
 def test_backgammon_is_drawn_as_its_view_lies():

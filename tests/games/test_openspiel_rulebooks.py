@@ -7,8 +7,13 @@ from pathlib import Path
 
 import open_spiel
 import pytest
+from msgspec.structs import replace
 
+from botbout.admission import rule_trial
+from botbout.admission.settings import Settings, agree_terms, source_changed
+from botbout.commands.reusing import _change_in_terms
 from botbout.contest.rules import rules_of
+from botbout.errors import InputError
 from botbout.games import openspiel
 from botbout.games.registry import description_of, load_game, read_rules, rules_as_data
 from tests.games.openspiel_examples import EXAMPLES, played
@@ -233,6 +238,28 @@ def test_hearts_passes_no_cards_if_its_rules_say_so_and_a_stored_match_that_did_
     assert "Left" in states[0].again(EXAMPLES["hearts"][1]).view(0).observation
 
 
+def test_backgammon_in_which_nobody_can_win_is_refused():
+    with pytest.raises(InputError, match="scores every such match as a draw"):
+        agree_terms(Settings(game="openspiel:backgammon", rules={"hyper_backgammon": True}))
+
+
+@pytest.mark.parametrize("passes", [True, False])
+def test_an_update_reuses_no_hearts_in_which_cards_were_passed_against_the_rules(
+    passes, monkeypatch
+):
+    monkeypatch.setattr(rule_trial, "try_rules", lambda *_: None)
+    now = agree_terms(Settings(game="openspiel:hearts", rules={"pass_cards": passes}))
+    then = replace(now, game_source=openspiel.version())
+    assert _change_in_terms(now, then, None) == (
+        None if passes else "the installed game has changed"
+    )
+    assert (source_changed(now), bool(source_changed(then))) == ("", not passes)
+
+
+def test_an_illegal_move_is_told_the_legal_ones():
+    assert start("openspiel:leduc_poker").check(0, 0).hint == "The legal ones were 1, 2."
+
+
 def shared_out(stakes, hands):
     """The scores, from what each seat put in and the strength of each hand that is still in."""
     best = [seat for seat in hands if hands[seat] == max(hands.values())]
@@ -328,6 +355,12 @@ def test_a_contests_rules_page_has_the_book_and_its_settings_in_words(tmp_path):
     with scripted_site(tmp_path, "openspiel:hearts") as site:
         contest = site.contest(game="openspiel:hearts", rules={})
         page = site.http.get(f"/contests/{contest}/rules").text
+        soon = {"name": "Soon", "repeats": 3, "starts_at": "2999-01-01T00:00:00Z"}
+        made = site.call("POST", f"/contests/{contest}/tournaments", json=soon)
+        terms = site.http.get(f"/contests/{contest}/tournaments/{made['id']}").text
+    assert "3 deals a pairing, each played from every seat" in terms and "<dd>no</dd>" in terms
+    assert "a pairing, each played from every seat" in page and "a big win outweighs" in page
+    assert "returns the move alone" in page
     assert "<strong>Your score is 26 minus your points</strong>" in page
     assert "Bonus for the jack of diamonds <code>jd_bonus</code></dt><dd>no</dd>" in page
     assert '<dd>yes<br><small class="muted">No heart may be led until' in page

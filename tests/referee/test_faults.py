@@ -72,6 +72,18 @@ def test_a_crash_has_its_cause_file_and_line(language, entry, stderr, cause, lin
     assert (fault.cause, fault.file, fault.line) == (cause, entry, line)
 
 
+def test_a_trace_that_java_only_printed_names_no_line():
+    java = LANGUAGES["java"]
+    advice = Advice(error_patterns=java.error_patterns, entry="A.java", uncaught=java.uncaught)
+    trace = "java.lang.Error: no\n\tat A.main(A.java:5)\n"
+    assert crashes.crash("status 1", trace, advice).line is None
+    assert crashes.crash("status 1", f'Exception in thread "main" {trace}', advice).line == 5
+
+
+def test_a_syntax_error_may_be_a_bracket_further_up():
+    assert "missing bracket" in crash(traceback("SyntaxError: no")).hint
+
+
 def crash(stderr):
     return fault_of(crashes.crash("status 1", stderr, advice_for("python")), "python", stderr)
 

@@ -2,6 +2,7 @@
 
 from botbout.cli.output.results import show_results
 from botbout.report.names import breakable, telling_parts
+from botbout.tournament.legend import legend_of
 from botbout.tournament.results import open_results
 from tests.browser import broken_words
 from tests.report.stored import at_random, report, store
@@ -49,6 +50,13 @@ def test_with_more_seats_the_terminal_says_what_a_win_and_a_point_are(tmp_path, 
     said = " ".join(capsys.readouterr().out.split())
     assert "W is first place alone" in said and "1/2 for each bot that finished behind" in said
     assert "A bye is a round with no table" in said and " Byes " in said
+
+
+def test_a_swiss_that_is_played_for_score_says_who_takes_a_rounds_points(tmp_path):
+    swiss(tmp_path, rules={"rounds": 5})
+    with open_results(tmp_path, None, None) as results:
+        legend = legend_of(results.standings, "swiss", by_score=True)
+    assert "the bot with the better one takes all the points" in " ".join(legend.meanings)
 
 
 def test_a_name_is_split_only_where_it_parts_from_another():

@@ -46,16 +46,17 @@ def test_an_entered_draft_is_the_next_version_until_entries_freeze(site, contest
     assert site.tried(ada, draft)["state"] == "played"
 
 
-def test_entering_makes_no_version_of_the_code_that_plays_or_has_just_failed(site, contest, ada):
+def test_entering_makes_no_version_of_the_code_that_plays_and_checks_a_failure_again(
+    site, contest, ada
+):
     good = site.draft(ada, PAPER)
     bad = site.draft(ada, "bad", "notes.txt", base=good)
     better = site.draft(ada, f"{PAPER}# better", base=bad)
     order = (good, good, bad, bad, good, better, good)
-    assert [enter(site, ada, each)["version"] for each in order] == [1, 1, 2, 2, 1, 3, 4]
-    assert marks(site, good, "version", "check") == [(4, "passed"), (2, "failed"), (3, "passed")]
-    assert enter(site, ada, bad)["version"] == 5
+    assert [enter(site, ada, each)["version"] for each in order] == [1, 1, 2, 3, 1, 4, 5]
+    assert marks(site, good, "version", "check") == [(5, "passed"), (3, "failed"), (4, "passed")]
     site.call("POST", f"/contests/{contest}/editions", json={"rules": {"rounds": 6}})
-    assert enter(site, ada, bad)["version"] == 6  # it might pass now
+    assert enter(site, ada, better)["version"] == 6
 
 
 def test_two_writers_of_one_draft_both_keep_their_text_in_it(site, ada):

@@ -51,6 +51,7 @@ def a_paste_over_her_line_keeps_both_and_each_is_told(site, ada, hers, his):
     expect(his.locator("#rival")).to_contain_text("Ada also changed this draft")
     expect_code(his, "# start")
     write(his, "# pasted")
+    expect(his.locator("#author")).to_have_count(0)
     hers.evaluate("dispatchEvent(new Event('focus'))")
     expect(hers.locator("#rival")).to_contain_text("<b>Bo also changed this draft")
     expect_code(hers, "# start\n# her line")
@@ -71,6 +72,15 @@ def on_a_phone_he_compares_takes_her_text_and_tries_it(his):
     assert his.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
 
 
+def on_a_phone_a_mistake_is_shown_below_its_line(his):
+    fault = {"state": "rejected", "line": 1, "problem": "It went wrong."}
+    his.route("**/tries", lambda route: route.fulfill(json=fault))
+    write(his, "# wrong")
+    his.evaluate("scrollTo(0, 0)")
+    his.keyboard.press("Control+Enter")
+    expect(his.get_by_text("It went wrong.")).to_be_in_viewport(ratio=0.9)
+
+
 def test_two_windows_lose_no_line_and_one_is_a_phone(site, browser, page, ada):
     site.draft(ada, "# start")
     open_editor(site, page, ada)
@@ -79,6 +89,7 @@ def test_two_windows_lose_no_line_and_one_is_a_phone(site, browser, page, ada):
         expect(his.locator("#author")).to_contain_text("Ada saved this text")
         a_paste_over_her_line_keeps_both_and_each_is_told(site, ada, page, his)
         on_a_phone_he_compares_takes_her_text_and_tries_it(his)
+        on_a_phone_a_mistake_is_shown_below_its_line(his)
 
 
 def code_that_was_tried_is_got_back_after_it_is_typed_over(page):
@@ -125,6 +136,25 @@ def test_a_bot_is_tried_got_back_and_entered_by_keyboard_alone(site, page, ada):
     open_editor(site, page, ada, "?language=sh")
     code_that_was_tried_is_got_back_after_it_is_typed_over(page)
     a_try_during_a_check_does_not_hide_that_it_failed(site, page, ada)
+
+
+def test_each_press_is_answered_for_the_text_on_the_screen(site, page, ada):
+    site.draft(ada, "# A\r\n")
+    open_editor(site, page, ada)
+    click(page, "History")
+    expect(page.get_by_text("This is the text on your screen.")).to_be_visible()
+    click(page, "Close")
+    waiting = []
+    page.route("**/tries", lambda route: waiting.append(route))
+    for text in ("# A", "# B", "# A"):
+        code(page).fill(text)
+        with page.expect_request("**/tries"):
+            page.keyboard.press("Control+Enter")
+    type_offline(page, "# C")
+    click(page, "Enter the contest")
+    expect(page.locator("#result")).to_contain_text("press Enter the contest again")
+    for route in waiting:
+        route.abort()
 
 
 def a_version_opens_beside_the_draft_and_a_tablet_shows_its_try(site, page, ada):

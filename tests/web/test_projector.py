@@ -104,6 +104,13 @@ def byes_level_records_and_cut_names_are_explained(page):
     expect(end).to_have_text("B")
     expect(end).to_be_in_viewport(ratio=0.99)
 
+    swiss = screen_of(5, "swiss", stages=1)
+    for row in swiss.live.shown.standings:
+        row.points, row.buchholz = 1, 0
+    draw(page, swiss)
+    expect(page.locator("td.figure", has_text="*")).to_have_count(1)
+    expect(page.locator(".page .caption")).to_contain_text("opponents' points. * Had a bye")
+
     draw(page, screen_of(5, state="finished"))
     expect(page.locator(".podium li", has_text="House bot")).to_have_id("place-0")
     expect(page.locator(".champion")).to_contain_text("Score difference +7")

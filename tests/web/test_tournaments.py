@@ -170,3 +170,14 @@ def test_manage_shows_only_its_own_contests_failures_and_checks(site):
         for contest in (troubled, calm):
             text = browser.get(f"/contests/{contest}/manage").text
             assert ("A check failed." in text) == ("<dd>1 check" in text) == (contest == troubled)
+
+
+def test_a_bot_whose_only_points_are_from_a_bye_stands_by_them(site):
+    contest, _ = new_class(site)
+    site.upload(site.invite(contest, "Eve"), shell_source("S"))
+    base = f"/contests/{contest}/tournaments"
+    with site.engine_paused():
+        made = site.call("POST", base, json={"name": "Swiss", "format": "swiss"})
+        first, *others = site.get(f"{base}/{made['id']}/standings")["standings"]
+    assert (first["rank"], first["played"]) == (1, 0) and first["points"] > 0
+    assert {row["rank"] for row in others} == {2}

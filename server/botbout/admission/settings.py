@@ -122,6 +122,7 @@ def agree_terms(
     asked = read_openings(settings.openings)  # outside the guard, which would blame the game
     with refusing_outside_files(found):
         rules = read_rules(game, settings.rules)
+        openspiel.check_scored(found.place, rules_as_data(rules))
         with blaming(game.name):
             seats = game.seats(rules)
         if found.digest and not is_program(found):  # to see which files it reads
@@ -141,7 +142,7 @@ def agree_terms(
         seed,
         settings.bot_mb,
         Logging(settings.log_kb, always_by_round=settings.logs),
-        source_of(found),
+        source_of(found, rules_as_data(rules)),
         main=tidy_name(settings.main),
         starters=[_lasting(each) for each in settings.starter],
         game_digest=found.digest,
@@ -177,7 +178,7 @@ def source_changed(terms: Terms) -> str:
     game = load_game(terms.game_ref)
     if game.version != terms.game_version:
         return f"It was version {terms.game_version}, and is now version {game.version}."
-    if terms.is_older or source_of(terms.game_ref) == terms.game_source:
+    if terms.is_older or source_of(terms.game_ref, terms.rules) == terms.game_source:
         return ""
     return "Its code or its library is not what it was."
 

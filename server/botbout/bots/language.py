@@ -105,9 +105,10 @@ class Language:
     outline: Callable[[str], Outline] | None = None  # its parser, if it has dialects
     rough_outline: Callable[[str], Outline] | None = None  # a quicker one, if that is slow
 
-    log_line: ClassVar[str] = ""  # these three are explained in `Advice`
+    log_line: ClassVar[str] = ""  # these four are explained in `Advice`
     tips: ClassVar[Tips] = Tips()
     error_patterns: ClassVar[tuple[str, ...]] = ()
+    uncaught: ClassVar[str] = ""
 
     def claims(self, path: str, data: bytes) -> bool:
         return suffix_of(path) in self.suffixes

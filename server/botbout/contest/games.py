@@ -40,6 +40,8 @@ class Guide(NamedTuple):
     starters_play: bool = False  # as they are
     has_kit: bool = False
     rules: dict[str, Rule] = {}  # noqa: RUF012 (never changed)
+    dealt: bool = False
+    by_score: bool = False
 
 
 def offered(visit: Visit) -> list[models.Game]:
@@ -81,9 +83,10 @@ def title(visit: Visit, name: str) -> str:
 
 def guide(visit: Visit, contest: int) -> Guide:
     terms = _public_terms(visit, contest)
+    found = Guide(dealt=terms.dealt, by_score=terms.by_score)
     if (game := stored(visit, terms)) is None:
-        return Guide()
-    found = Guide(description_of(game, terms.rules), rules=rules_of(game))
+        return found
+    found = found._replace(description=description_of(game, terms.rules), rules=rules_of(game))
     # The rules can be read even if the game fails.
     with suppress(BotboutError), visit.site.game_turns.turn_at(game):
         example = example_turn(game, read_rules(game, terms.rules))

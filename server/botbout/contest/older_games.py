@@ -39,7 +39,8 @@ def store_older_games(store: Store, options: Options) -> None:
         terms = replace(contest.terms, chosen_rules=contest.terms.chosen)
         if not terms.game_ref.has_files:
             with suppress(BotboutError):  # it is not installed now
-                _store(store, contest, replace(terms, game_source=source_of(terms.game_ref)), [])
+                source = source_of(terms.game_ref, terms.rules)
+                _store(store, contest, replace(terms, game_source=source), [])
         elif (edits := _edits(options, contest)) and (
             _is_its_own_code(edits[0], options) or _play_its_latest_matches(store, contest, edits)
         ):

@@ -75,12 +75,12 @@ def load_game(game: GameRef | str) -> AnyGame:
     return _loaded[game]
 
 
-def source_of(game: GameRef) -> str:
+def source_of(game: GameRef, rules: Mapping[str, Any] | None = None) -> str:
     """For a game that is installed, and so not stored: text that changes whenever it does."""
     if game.has_files or game.place in BUILT_IN:
         return ""
     if game.place.startswith(openspiel.PREFIX):
-        return openspiel.version()
+        return openspiel.source(game.place, rules or {})
     from botbout.games.loading.plugins import source_of_installed
 
     return source_of_installed(game.place, load_game(game))

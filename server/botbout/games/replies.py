@@ -17,7 +17,14 @@ _UNREADABLE = (ValueError, RecursionError)
 _decode_object = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _SURELY_IN_BOUNDS = 100  # bytes: too few for a move that is too deep, or a number that is too long
 _FORM = 'Reply with one JSON object a line, such as {"move": ...}.'
-_NO_RETURN = "Is a `return` missing? The function that chooses the move must return it every time."
+_WRONG_TYPE = (
+    "A move has the type and form that the rules show. "
+    'A function such as choose_move returns the move alone, with no {"move": ...} around it.'
+)
+_NO_RETURN = (
+    "Is a `return` missing, or did it give nothing? "
+    "The function that chooses the move must return it every time."
+)
 _MEANT_AS_A_REPLY = re.compile(r"""\{\s*\\?["']?(move|ready|round\W.*\bmove)\b""")
 _FIELDS_OF_A_VIEW = 3  # or more. A reply with a misspelled key has fewer
 
@@ -63,7 +70,8 @@ class MoveReader:
             msgspec.json.decode(fields["move"], type=self._move_type)
         except _UNREADABLE as error:
             cause = str(error).replace("`", "").replace("Expected", "expected")
-        return Offence("invalid_move", f"{_show(fields['move'])} is not a move ({cause})", _FORM)
+        message = f"{_show(fields['move'])} is not a move ({cause})"
+        return Offence("invalid_move", message, _WRONG_TYPE)
 
     def reconsider(self, stray: StrayLine, line: bytes, is_legal: Callable[[Any], bool]) -> Offence:
         """A line that is a legal move and nothing more may have been meant as the reply."""

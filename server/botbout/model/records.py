@@ -295,6 +295,7 @@ class Advice(Struct, frozen=True):
     entry: str = ""  # the file to look for in an error that no pattern finds a place in
     guessed_runner: str = ""  # the one that it was taken to be for, with no clear sign of that
     other_wire: str = ""  # a hint, if it seems to be for JSON in a text game, or the reverse
+    uncaught: str = ""  # a pattern that stderr has only if an error ended it. Else it was logged
 
 
 class Program(Struct, frozen=True):

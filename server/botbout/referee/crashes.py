@@ -16,6 +16,7 @@ _LINES_AT_EACH_END, _LINE_CHARS = 8, 200
 _ADAPTERS_HINT = re.compile(
     r"^botbout hint: (.{1,400})\n?(?:botbout hint for the operator: (.{1,400})\n?)?", re.MULTILINE
 )
+_ADAPTERS_LAST_LINE = "botbout: nothing caught this error.\n"
 _ADAPTERS_WARNING = re.compile(r"^botbout warning: (.{1,400})", re.MULTILINE)
 _SYNTAX_ERROR = re.compile(r"(?:Syntax|Indentation|Tab)Error: (?!.*JSON)|[Ss]yntax error:? ?")
 _STACK_OVERFLOW = re.compile(
@@ -54,22 +55,24 @@ class _Error(NamedTuple):
 def crash(ending: str | None, stderr: str, advice: Advice) -> Offence:
     if ending is None:
         return Offence("crash", "it closed stdout before its reply", "Keep stdout open.")
-    error = _last_error(stderr, advice) if ending != "status 0" else None
+    is_of_an_error = ending != "status 0" and re.search(advice.uncaught, stderr, re.MULTILINE)
+    error = _last_error(stderr, advice) if is_of_an_error else None
     report = stderr[error.start :] if error else stderr[-EVIDENCE_CHARS:]
     if _FULL_HEAP.search(report):
         hint = "The heap is most of the memory limit. Keep less, or ask the organiser for more."
         more = "The heap is most of --memory-mb. Keep less, or raise that."
         return Offence("memory", "its heap ran out of memory", hint, operator_hint=more)
+    own_error = report if is_of_an_error or not advice.uncaught else ""
     if error and error.file:
         file, line, place = error.file, error.line, f" in {error.file}, line {error.line}"
     else:
-        (file, line), place = place_of_error(report, [advice.entry]), ""
+        (file, line), place = place_of_error(own_error, [advice.entry]), ""
     offence = partial(Offence, "crash", file=file.partition(", code cell ")[0], line=line)
     if error and (kind := _SYNTAX_ERROR.match(error.text)):
         what, detail = "it has a syntax error", error.text[kind.end() :]
-        hint = "Mend that line, or the one before it."
+        hint = "Mend that line or the one before it, or look further up for a missing bracket."
         return offence(f"{what}{place}: {detail}", hint, cause=f"{what}: {detail}")
-    if _STACK_OVERFLOW.search(error.text if error else report):
+    if _STACK_OVERFLOW.search(error.text if error else own_error):
         cause = "it ended with a stack overflow"
         hint = "Look for a recursion that never ends, or a very large local array."
         return offence(cause + place, hint, cause=cause)
@@ -113,7 +116,7 @@ def adapters_warning(stderr: str) -> str | None:
 
 def excerpt(stderr: str, advice: Advice) -> str:
     """The end of stderr. Of a long report of an error, its start too."""
-    stderr = _ADAPTERS_HINT.sub("", stderr)
+    stderr = _ADAPTERS_HINT.sub("", stderr).replace(_ADAPTERS_LAST_LINE, "")
     if (error := _last_error(stderr, advice)) is None:
         return stderr[-EVIDENCE_CHARS:]
     report = stderr[error.start :]

@@ -22,7 +22,7 @@ from botbout.referee.clock import MS
 from botbout.referee.game_at_table import GameAtTable
 from botbout.referee.match_clock import MatchClock
 from botbout.referee.person import Console, Person
-from botbout.referee.retrace import record_questions, with_line
+from botbout.referee.retrace import with_line
 from botbout.referee.seat import Seat, Trace
 from botbout.sandbox import Quota, Sandbox
 from botbout.sandbox.claims import claim_core, pinned_to
@@ -59,8 +59,6 @@ async def play(
                     seats.append(Person(index, program, table, spec, game, opened.state))
                     continue
                 box = sandbox.start(_for_seat(program, spec, index), quota, stack)
-                if index in spec.retraced_seats and program.retrace_command:
-                    questions[index] = record_questions(box)
                 opening = opened.moves, opened.position
                 seating = Seating(
                     game, rules, spec.seed, spec.limits, index, len(programs), *opening
@@ -68,6 +66,8 @@ async def play(
                 wire = wire_of(seating, program.wire, spec.bots[index].parameters)
                 table.append(Seat(index, box, table, wire, spec, program.advice, trace))
                 table[-1].pause_game = at_table.pause
+                if index in spec.retraced_seats and program.retrace_command:
+                    table[-1].questions = questions[index] = []
                 seats.append(table[-1])
             result = await _referee(spec, game, rules, opened, seats, sandbox)
             for index in [each for each in questions if result.seats[each].fault][:1]:

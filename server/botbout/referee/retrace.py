@@ -44,6 +44,7 @@ _ADDRESS = re.compile(r"\b0x[0-9a-f]+")  # in what Python prints of an object
 _CHOOSERS = ("choose_move", "chooseMove")
 _COMPARED_CHARS = 500
 _POLL_SECONDS = 0.01
+_BRIEF_START_MS = 2000  # saves waiting out the whole start-up time again
 _WATCHING_FACTOR, _WATCHING_SECONDS = 4, 3  # a bot is slower while it is watched
 
 
@@ -51,24 +52,6 @@ class _Frame(NamedTuple):
     path: str  # within the bot's folder
     line: int
     function: str
-
-
-def record_questions(box: Box) -> list[bytes]:
-    """Gives a list that grows with each question. Call it before the box has a seat."""
-    questions: list[bytes] = []
-    write, is_whole = box.stdin.write, False  # the first write only opens the gate
-
-    def write_and_keep(data: bytes) -> int | None:
-        nonlocal is_whole
-        if is_whole:
-            questions.append(data)
-        is_whole = False
-        written = write(data)
-        is_whole = written == len(data)
-        return written
-
-    vars(box.stdin)["write"] = write_and_keep
-    return questions
 
 
 async def with_line(
@@ -86,26 +69,30 @@ async def with_line(
     # A failure here costs only the line.
     with suppress(HostError, OSError, LineTooLong), ExitStack() as stack:
         box = sandbox.start(watched, Quota(limits.memory_mb), stack)
-        rerun = _Rerun(box, seat, limits)
+        bot = Path(program.root, "bot")
+        own = {str(path.relative_to(bot)) for path in bot.rglob("*") if path.is_file()}
+        rerun = _Rerun(box, seat, limits, own)
         reports = await rerun.reports(questions, fault, wanted)
         box.stop()
-        bot = Path(program.root, "bot")
-        heading, frames = _last_own_stack(reports, _FOLDER.findall(box.log())[:2], bot)
+        heading, frames = _last_own_stack(reports, _folders(box), own)
         # Elsewhere, an idle bot may be waiting for its next question, which is no fault.
         if any(each.function.endswith(_CHOOSERS) or not rerun.was_idle for each in frames):
-            return replace(seat, fault=_placed(fault, _WORDS[heading], frames[0], bot))
+            briefly = f"and after {_BRIEF_START_MS} ms it was at"
+            words = briefly if rerun.was_brief else _WORDS[heading]
+            return replace(seat, fault=_placed(fault, words, frames[0], bot))
     return seat
 
 
 class _Rerun:
     """It has no more time than a match gives."""
 
-    def __init__(self, box: Box, seat: SeatResult, limits: Limits) -> None:
-        self._box, self._seat, self._splitter = box, seat, LineSplitter()
+    def __init__(self, box: Box, seat: SeatResult, limits: Limits, own: set[str]) -> None:
+        self._box, self._seat, self._own, self._splitter = box, seat, own, LineSplitter()
         needed = _WATCHING_SECONDS + _WATCHING_FACTOR * (seat.startup_ms + seat.time_ms) / 1000
         self._whole = Stopwatch(min(needed, (limits.startup_ms + limits.match_ms) / 1000))
         self._measure_at = 0.0
         self.was_idle = False  # when its time ran out
+        self.was_brief = False
 
     async def reports(self, questions: Sequence[bytes], fault: Fault, wanted: Wanted) -> str:
         """What is reported after the last question. Empty unless the fault comes again."""
@@ -120,10 +107,23 @@ class _Rerun:
         allowed = None
         if fault.kind == "timeout":
             allowed = seat.slowest_move_ms + (seat.startup_ms if len(questions) == 1 else 0)
-        reply = await self._ask(questions[-1], allowed, is_sampled=wanted == "whereabouts")
+        if allowed and allowed > _BRIEF_START_MS and len(questions) == 1:
+            reply = await self._ask(questions[0], _BRIEF_START_MS, is_sampled=True)
+            self.was_brief = self._is_busy_in_its_own_code()
+            if reply is None and not self.was_brief:
+                reply = await self._ask(b"", allowed - _BRIEF_START_MS, is_sampled=True)
+        else:
+            reply = await self._ask(questions[-1], allowed, is_sampled=wanted == "whereabouts")
         log = box.drained_log()
         reports = log.text().encode()[log.place_of(before) :].decode(errors="replace")
         return reports if self._is_the_same(fault, reply) else ""
+
+    def _is_busy_in_its_own_code(self) -> bool:
+        """And not in a slow import or a sleep, which a loop may follow."""
+        samples = _STACK.findall(self._box.drained_log().text())[-3:]
+        tops = "\n".join(top[0] for _, text in samples if (top := _FRAME.search(text)))
+        is_own = any(each.path in self._own for each in _frames(tops, _folders(self._box)))
+        return is_own and not self.was_idle
 
     def _is_the_same(self, fault: Fault, reply: bytes | None) -> bool:
         if reply is not None:
@@ -168,15 +168,20 @@ class _Rerun:
                 await trio.sleep(_POLL_SECONDS / 10)  # a closed stdout is always readable
 
 
+def _folders(box: Box) -> list[str]:
+    return _FOLDER.findall(box.log())[:2]
+
+
 def _gist(reply: str) -> str:
     """A fault keeps only the start of a long one."""
     return _ADDRESS.sub("", reply).strip()[:_COMPARED_CHARS]
 
 
-def _last_own_stack(reports: str, folders: Sequence[str], bot: Path) -> tuple[str, list[_Frame]]:
+def _last_own_stack(
+    reports: str, folders: Sequence[str], own: set[str]
+) -> tuple[str, list[_Frame]]:
     """Its heading, and its frames in the bot's files. The reports are the bot's own text."""
     stacks = _STACK.findall(reports)
-    own = {str(path.relative_to(bot)) for path in bot.rglob("*") if path.is_file()}
     # A sample may catch a loop outside the bot's code, such as in an `await`.
     for heading, text in islice(reversed(stacks), len(stacks) // 4 + 1):
         if frames := [each for each in _frames(text, folders) if each.path in own]:

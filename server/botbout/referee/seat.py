@@ -55,6 +55,7 @@ class Seat:
         self._table, self.wire, self._reply_starts = table, wire, wire.reply_starts
         self.pause_game: Callable[[], None] = lambda: None  # for a game that is a program
         self.fault: Fault | None = None
+        self.questions: list[bytes] | None = None  # are kept if it is given a list
         self.startup_ns = 0
         self.unasked: tuple[str, str] | None = None
         self._limits, self._advice, self._trace = limits, advice, trace
@@ -97,6 +98,8 @@ class Seat:
             if self._starting:
                 self._question, self._round = question, round_number
                 return None
+        if self.questions is not None:
+            self.questions.append(question)
         if self._follows_log:
             self._follows_log = self._note_taker.note_log(self._round, self.box.drained_log())
         self._round = round_number
@@ -240,6 +243,8 @@ class Seat:
 
     async def _put(self, question: bytes) -> bytes:
         """Asks in start-up."""
+        if self.questions is not None:
+            self.questions.append(question)
         self._question = self._unsent = question
         self._line, self._asked_at = None, max(self._asked_at, self.clock.answered_at)
         self._log_line(">>", question)

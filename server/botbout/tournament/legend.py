@@ -71,7 +71,11 @@ def _meanings(
     if row.points is not None:
         said.append(points_meaning(seats))
     if is_swiss and by_score:
-        said.append("All the matches of a round count as the bots' total scores in it stand.")
+        said.append(
+            "But the total score decides a round: the bot with the better one takes all the points."
+            if seats == 2
+            else "But in a round, every match gives points by the order of the bots' total scores."
+        )
     if is_swiss:
         said += [f"Buchholz is {BUCHHOLZ.meaning}.", *[_bye_meaning(seats)] * may_have_byes]
     return [*said, f"Diff, the score difference, is {SCORE_DIFFERENCE.meaning}."]

@@ -25,6 +25,7 @@ def main() -> None:
         elif not _hide_our_frames(error):
             print("Traceback (most recent call last):", file=sys.stderr)  # the referee looks for it
         print_error(error)
+        print("botbout: nothing caught this error.", file=sys.stderr)  # and for this
         sys.stdout.flush()
         sys.stderr.flush()
         __import__("os")._exit(1)  # a thread of the bot's would hold up sys.exit

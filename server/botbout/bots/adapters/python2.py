@@ -3,6 +3,10 @@
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import typing  # noqa: F401 (for a type comment)
+
 
 def load(entry):
     # type: (str) -> types.CodeType
@@ -38,9 +42,16 @@ def play_rpscontest(script):
             os.write(replies, (json.dumps({"move": move}) + "\n").encode())
 
 
+def report(*error):
+    # type: (*typing.Any) -> None
+    sys.__excepthook__(*error)
+    sys.stderr.write("botbout: nothing caught this error.\n")  # as `launch` does
+
+
 if __name__ == "__main__":
     import types
 
+    sys.excepthook = report
     dialect, entry = sys.argv[1:]
     if dialect == "rpscontest":
         play_rpscontest(load(entry))

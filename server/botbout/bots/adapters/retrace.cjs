@@ -107,6 +107,9 @@ function* breakableIn(scriptId, ask) {
 function watchReturns() {
   const [last, texts] = [{}, new Map()];
   const textAt = ({ scriptId, lineNumber, columnNumber }) => texts.get(scriptId)[lineNumber].substr(columnNumber, 7);
+  // In `return view.a`, V8 can stop only at the `a`.
+  const isInAReturn = (at) => /^return(?![\w$])/.test(textAt(at))
+    || /\breturn\b[^;{}"'`]*$/.test(texts.get(at.scriptId)[at.lineNumber].slice(0, at.columnNumber).slice(-200));
   const { ask, files } = debug((frames, { hitBreakpoints }) => {
     const chooses = (frame, depth) =>
       isOwn(frame.file) && (/\b(chooseMove|makeMove)$/.test(frame.functionName) || isAdapter(frames[depth + 1]?.file ?? ""));
@@ -119,14 +122,15 @@ function watchReturns() {
       Object.assign(last, { heading: "Return", file, line, value: undefined });
     } else {
       const fellOff = textAt(location).startsWith("}") && returnValue.type === "undefined";
-      if (fellOff || !last.heading) Object.assign(last, { heading: "Function", file, line: functionLocation.lineNumber + 1 });
+      if (fellOff) Object.assign(last, { heading: "Function", file, line: functionLocation.lineNumber + 1 });
+      else if (!last.heading && !textAt(location).startsWith("}")) Object.assign(last, { heading: "Return", file, line });
       last.value = returnValue;
     }
   });
   for (const [scriptId] of [...files].filter(([, file]) => isOwn(file))) {
     texts.set(scriptId, ask("getScriptSource", { scriptId }).scriptSource.split(/\r\n|[\n\r\u2028\u2029]/));
     for (const { type, ...location } of breakableIn(scriptId, ask)) {
-      if (type === "return" || /^return(?![\w$])/.test(textAt(location))) ask("setBreakpoint", { location });
+      if (type === "return" || isInAReturn(location)) ask("setBreakpoint", { location });
     }
   }
   return last;

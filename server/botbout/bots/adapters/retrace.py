@@ -74,8 +74,8 @@ class _Call:
         self.lines: dict[int, None] = {}  # those that it ran, the latest last
         self.value: object = None
 
-    def place(self) -> "tuple[str, Place]":
-        """The `return` that it left by, or else the function's first line."""
+    def place(self) -> "tuple[str, Place] | None":
+        """The `return` that it left by, or the function's first line if it left by none."""
         code = self.code
         with open(code.co_filename, encoding="utf-8") as file:
             source = file.read()
@@ -93,6 +93,8 @@ class _Call:
             shares_its_line = source.split("\n")[last.lineno - 1][: last.col_offset].strip()
             if self.value is not None or not shares_its_line:
                 return "Return", (code.co_filename, last.lineno)
+        if self.value is not None and code.co_name != "<lambda>":
+            return None  # an exception in a `finally` has hidden its `return`
         starts = (  # `co_firstlineno` may be a decorator's
             node.lineno
             for node in nodes
@@ -146,7 +148,8 @@ class _ReplyWatch:
     def _report(self, reply: str) -> None:
         writers = list(_own_places(sys._getframe()))  # none, if an adapter writes for it
         if self._call and (not writers or self._call.gave(reply)):
-            _report(*self._call.place())
+            if place := self._call.place():
+                _report(*place)
         else:
             _report("Write", *writers)
 

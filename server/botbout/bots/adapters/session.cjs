@@ -115,7 +115,7 @@ function run(adapter) {
       const report = lines.filter((line) => !isOurFrame(line));
       // A module did not compile, and only Node's own report has its line.
       if (report.length === 1 && report[0].startsWith("SyntaxError")) throw error;
-      fail(report.join("\n"));
+      fail([...report, "botbout: nothing caught this error."].join("\n")); // the referee looks for it
     },
   );
 }

@@ -234,15 +234,16 @@ def _advice(project: Project) -> Advice:
     if own and own.log_line and own.name != "sh":
         missing = _missing_function(project, own)
         guess = DIALECTS[project.bot.dialect].title if project.bot.is_guess else ""
-        return Advice(own.log_line, own.tips, own.error_patterns, missing, entry, guess)
+        patterns, uncaught = own.error_patterns, own.uncaught
+        return Advice(own.log_line, own.tips, patterns, missing, entry, guess, uncaught=uncaught)
     called = [
         each
         for each in LANGUAGES.values()
         if each.runtimes and each.runtimes[0].name in project.runtimes
     ]
-    patterns = (pattern for each in LANGUAGES.values() for pattern in each.error_patterns)
+    every = (pattern for each in LANGUAGES.values() for pattern in each.error_patterns)
     likely = next((each for each in (*called, own) if each and each.log_line), Language)
-    return Advice(likely.log_line, likely.tips, tuple(dict.fromkeys(patterns)), entry=entry)
+    return Advice(likely.log_line, likely.tips, tuple(dict.fromkeys(every)), entry=entry)
 
 
 def _missing_function(project: Project, language: Language) -> str:

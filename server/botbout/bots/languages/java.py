@@ -75,6 +75,7 @@ class Java(CompiledLanguage):
     main_function = r"\bvoid main ?\("
     stdin = r"\bSystem\.in\b"
     log_line, error_patterns = _LOG_LINE, (_EXCEPTION,)
+    uncaught = "Exception in thread "
     tips = Tips(flush="Call flush() on what you print to.")
 
     def recipe(self, project: Project) -> Recipe:
@@ -119,6 +120,7 @@ class Jar(Language):
     suffixes = (".jar",)
     runtimes = (_JAVA,)
     log_line, error_patterns = _LOG_LINE, (_EXCEPTION,)
+    uncaught = "Exception in thread "
     tips = Tips(flush="Call flush() on what you print to.")
 
     def lay_out(self, project: Project) -> Layout:

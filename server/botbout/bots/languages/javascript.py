@@ -90,6 +90,7 @@ class JavaScript(Language):
     log_line = "console.error(...)"
     tips = Tips(json="JSON.stringify(reply) writes it so.")
     error_patterns = (_SYNTAX_ERROR, _ERROR, _THROWN_VALUE)
+    uncaught = r"^(?:botbout: nothing caught|FATAL ERROR|Node\.js v|[ \t]*\^+$)"
 
     def claims(self, path: str, data: bytes) -> bool:
         return super().claims(path, data) or is_typescript(path)

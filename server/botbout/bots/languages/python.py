@@ -102,6 +102,7 @@ class Python(Language):
         prompt="Call input() with no prompt.",
     )
     error_patterns = (_TRACEBACK,)
+    uncaught = "^botbout: nothing caught"
 
     def text(self, path: str, data: bytes) -> str:
         if suffix_of(path) == ".ipynb":

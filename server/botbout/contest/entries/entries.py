@@ -35,15 +35,15 @@ def submit(visit: Visit, number: int, filename: str, data: bytes) -> models.Uplo
 def submit_if_changed(
     visit: Visit, connection: sa.Connection, number: int, filename: str, data: bytes
 ) -> models.Upload:
-    """A file that is the newest version already, or the newest that has not failed, stays that."""
+    """A file that is the newest version that has not failed stays that."""
     entrant = visit.own_entrant(connection, number)
     contest = visit.contest_to_write(connection, entrant.contest_id)
     if is_open_to(contest.state, house=entrant.house) and not entrant.disqualified:
         earlier = uploads.of_entrant(connection, number)
-        for each in earlier[:1] + [each for each in earlier if each.state != "failed"][:1]:
-            stands = each.state == "queued" or each.edition == contest.edition
-            if stands and uploads.file(connection, each.id) == (filename, data):
-                return _shown(visit, each)
+        last = next((each for each in earlier if each.state != "failed"), None)
+        stands = last and (last.state == "queued" or last.edition == contest.edition)
+        if last and stands and uploads.file(connection, last.id) == (filename, data):
+            return _shown(visit, last)
     return _add_upload(visit, connection, contest, entrant, filename, data)
 
 

@@ -44,7 +44,9 @@ def get(visit: Visit, number: int) -> models.Try:
     seats = match.seats if match else []
     if fault := next((s.fault for s in seats if s.fault and s.entrant == found.entrant), None):
         cause = fault.cause or fault.message
-        problem, line = cause[:1].upper() + cause[1:], line_at_fault(fault, found.filename)
+        is_a_sentence = cause.partition(" ")[0].isalpha()  # and not a name, as in `re.error: ...`
+        problem = cause[:1].upper() + cause[1:] if is_a_sentence else cause
+        line = line_at_fault(fault, found.filename)
     elif isinstance(rejection := found.problem, str):
         problem = rejection if visit.is_organiser else older_text_for_entrant(rejection)
         line = place_of_error(rejection, [found.filename])[1]

@@ -232,10 +232,14 @@ def _unplayed_last(by_bot: dict[int, summaries.Standing]) -> dict[int, summaries
     """A bot with no match has the average rating and no loss, which would put it above many."""
     new_ranks: dict[int | None, int] = {}
     ordered: dict[int, summaries.Standing] = {}
-    for bot, row in sorted(by_bot.items(), key=lambda item: not item[1].played):
-        rank = new_ranks.setdefault(row.rank if row.played else None, len(ordered) + 1)
+    for bot, row in sorted(by_bot.items(), key=lambda item: not _is_placed(item[1])):
+        rank = new_ranks.setdefault(row.rank if _is_placed(row) else None, len(ordered) + 1)
         ordered[bot] = replace(row, rank=rank)
     return ordered
+
+
+def _is_placed(row: summaries.Standing) -> bool:
+    return bool(row.played or row.points)  # a bye gives points with no match
 
 
 def _shown(row: summaries.Standing, entrant: int, disqualified: bool = False) -> models.Standing:

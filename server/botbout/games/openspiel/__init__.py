@@ -1,6 +1,7 @@
 """OpenSpiel's games, as `openspiel:NAME`. Only this file works without the library."""
 
 import re
+from collections.abc import Mapping
 from importlib.util import find_spec
 
 from botbout.errors import InputError
@@ -22,6 +23,12 @@ def version() -> str:
     return f"open_spiel {pyspiel.__version__}"
 
 
+def source(name: str, rules: Mapping[str, object]) -> str:
+    """What a match rests on: the library, and anything that we mend in it under these rules."""
+    is_mended = name == f"{PREFIX}hearts" and rules.get("pass_cards") is False
+    return version() + ", with no passing" * is_mended
+
+
 def playable_names() -> list[str]:
     if not is_installed():
         return []
@@ -40,6 +47,15 @@ def check_fair(name: str) -> None:
                 f"{name} can't be played here: {reason}. "
                 "Stored matches of it still show and verify. For new ones, choose another game."
             )
+
+
+def check_scored(name: str, rules: Mapping[str, object]) -> None:
+    """Like `check_fair`, for rules under which nobody can win."""
+    if name == f"{PREFIX}backgammon" and rules["hyper_backgammon"]:
+        raise InputError(
+            f"{name} can't be played with hyper_backgammon: OpenSpiel scores every such match "
+            "as a draw. Leave that rule out."
+        )
 
 
 def complaint(error: Exception) -> str:

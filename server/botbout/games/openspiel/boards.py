@@ -107,7 +107,7 @@ def _backgammon(state: Any, move: str) -> Picture:
         for sign, off in zip("xo", re.findall(r"\d+", scores), strict=True)
     ]
     move = move.split(" - ")[-1] or "The start"
-    if roll := re.findall(r"\d", dice):
+    if not state.is_terminal() and (roll := re.findall(r"\d", dice)):
         move += f". Now {'xo'[state.current_player()]} has {' and '.join(roll)}."
     return _with_sides(grid, sides, move)
 

@@ -15,6 +15,7 @@ from botbout.games.library_state import LibraryState
 from botbout.games.openspiel import boards, cards, chess, version
 from botbout.games.pictures import AnyPicture
 from botbout.model.records import Score
+from botbout.support.text import shorten
 
 _Type = pyspiel.GameType
 _SEEDS = 2**31  # its parameters are C ints
@@ -127,7 +128,8 @@ class SpielState(LibraryState[int]):
 
     def check(self, seat: int, move: int) -> Violation | None:
         if move not in self._legal[seat]:
-            return Violation(f"{move} is not a legal action", hint="Play a number from `legal`.")
+            legal = shorten(", ".join(map(str, self._legal[seat])), 100)
+            return Violation(f"{move} is not a legal action", hint=f"The legal ones were {legal}.")
         return None
 
     def apply(self, moves: Sequence[int]) -> None:

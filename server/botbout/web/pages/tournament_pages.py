@@ -6,7 +6,7 @@ from fastapi import Request
 from markupsafe import Markup
 from starlette.responses import Response
 
-from botbout.contest import contests
+from botbout.contest import contests, games
 from botbout.contest.access import Visit
 from botbout.contest.options import LARGEST_ID
 from botbout.contest.people import people
@@ -62,6 +62,7 @@ def tournament_page(
         "tournament.html",
         contest=contests.get(visit, contest),
         tournament=found,
+        dealt=(live.contest.terms if live else games.guide(visit, contest)).dealt,
         whole=whole,
         live=live,
         table=render_standings(live) if live else _draw(visit, _topic(contest, tournament)),

@@ -21,7 +21,8 @@ _FOR_EVERY_GAME = """
 ### In each turn
 
 This is the game `{name}` of the [OpenSpiel](https://github.com/google-deepmind/open_spiel)
-library, which calls a move an action. Reply with one of the whole numbers in `legal`.
+library, which calls a move an action. Play one of the whole numbers in `legal`, and not its name.
+The rounds of a result or a replay count the moves, and not rounds of betting or tricks.
 
 | View | Meaning |
 | --- | --- |

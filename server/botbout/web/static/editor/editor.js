@@ -33,7 +33,9 @@
     },
     onRival(revision) {
       rival = revision;
-      warn("rival", rival.own ? "You" : authorOf(rival), " also changed this draft in another window. Both texts are kept. ",
+      const news = rival.own ? ["History has another text of yours, from another window or an earlier visit."]
+        : [authorOf(rival), " also changed this draft."];
+      warn("rival", ...news, " Both texts are kept. ",
         button("Compare", {}, () => showHistory(rival.revision)), " ", dismissal("rival"));
     },
   });
@@ -64,7 +66,10 @@
     document.addEventListener("visibilitychange", () => (document.hidden ? keeper.saveNow() : keeper.lookForRivals()));
     keeper.lookForRivals();
   });
-  code.area.addEventListener("input", () => keeper.change(code.area.value));
+  code.area.addEventListener("input", () => {
+    warn("author");
+    keeper.change(code.area.value);
+  });
   byId("show-history").addEventListener("click", () => showHistory());
   addEventListener("online", keeper.saveNow);
   addEventListener("beforeunload", (event) => {
@@ -96,8 +101,10 @@
     panel.classList.remove("stale");
     if (line && text === code.area.value) code.mark(line);
     // On a tablet the result is below the code. After a mistake, both should stay in view.
-    const board = !line && panel.querySelector(".board");
-    for (const each of [board, panel.querySelector("h2, .notice")]) if (each) each.scrollIntoView({ block: "nearest" });
+    const detail = panel.querySelector(line ? ".notice > :first-child" : ".board");
+    const parts = [detail, panel.querySelector("h2, .notice")].filter(Boolean);
+    // After CodeMirror has scrolled to the mark. If only one fits, it is the words.
+    requestAnimationFrame(() => parts.forEach((each) => each.scrollIntoView({ block: "nearest" })));
   };
 
   // `work` is given the revision with the text on the screen, and a function that shows a result
@@ -159,6 +166,7 @@
       }
     } catch (error) {
       if (!upload) byId("enter").ariaDisabled = null;
+      if (!upload && error.status === 0) error.message = "The site could not be reached. Once the draft is saved, press Enter the contest again.";
       const title = upload ? `Version ${upload.version} was entered` : "Nothing was entered";
       if (tellFailure(tell, title, error)) note();
       else note(`${title}. ${error.message} `, dismissal("entry"));
@@ -166,17 +174,19 @@
   };
 
   // A second press with nothing changed would only queue the same work behind the first.
-  const underWay = new Set();
+  let underWay = null;
   const once = async (waiting, work) => {
-    const key = `${waiting} ${form.elements.opponent.value} ${code.area.value}`;
-    if (underWay.has(key)) return;
-    underWay.add(key);
-    await press(waiting, work).finally(() => underWay.delete(key));
+    const own = { key: `${waiting} ${form.elements.opponent.value} ${code.area.value}` };
+    if (underWay?.key === own.key) return;
+    underWay = own;
+    await press(waiting, work).finally(() => {
+      if (underWay === own) underWay = null;
+    });
   };
 
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    once("Playing…", tryIt);
+    once("Waiting for the match…", tryIt);
   });
   byId("enter")?.addEventListener("click", ({ target }) => target.ariaDisabled || once("Entering…", enterIt));
   for (const tab of tabs) tab.addEventListener("click", () => showTab(tab.getAttribute("aria-controls")));

@@ -25,7 +25,8 @@ editor.history = (dialog, keeper, code, { language, onGoBack }) => {
     html("span", {}, editor.when(each), " ", html("bdi", { class: "muted" }, each.author), " ",
       each.revision === keeper.place().revision && keeper.isSaved() && tag("", "On your screen"), marksOf(each)));
 
-  const textOf = async (revision) => (await editor.call(`/api/drafts/${keeper.place().draft}?revision=${revision}`)).text;
+  const textOf = async (revision) => (await editor.call(`/api/drafts/${keeper.place().draft}?revision=${revision}`))
+    .text.replace(/\r\n?/g, "\n"); // as CodeMirror has it
   const say = (words) => {
     [about.textContent, changes.hidden, use.disabled] = [words, true, true];
   };
