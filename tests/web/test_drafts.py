@@ -199,3 +199,9 @@ def test_a_rejection_that_a_release_stored_keeps_its_line_and_hides_its_flag(sit
     own = site.get(f"/tries/{number}", ada.token)
     assert (own["problem"], own["line"]) == ("Its build failed: a.c:3:1: error: x.", 3)
     assert site.get(f"/tries/{number}")["problem"] == stored
+
+
+def test_a_try_keeps_the_case_of_an_errors_name(real_site):
+    ada = real_site.invite(real_site.contest())
+    draft = real_site.draft(ada, "import struct\ndef choose_move(view): struct.pack('?!')")
+    assert real_site.tried(ada, draft)["problem"].startswith("struct.error: ")
