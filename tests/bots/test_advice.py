@@ -46,7 +46,7 @@ def javascript(choosing, name="ada.js"):
         (python(reading="print(line)"), "file=sys.stderr"),
         (python(reading="'view' in message and print(line)"), "file=sys.stderr"),
         (javascript("console.log(view); return 'P';"), "console.error(...)"),
-        ({"a.sh": 'while read -r line; do echo "got $line"; done'}, ">&2"),
+        ({"a.sh": """while read -r line; do echo "got $line"; echo '{"move":"P"}'; done"""}, ">&2"),
         ({"a.c": c_bot("(puts(\"here\"), 'P')")}, "fprintf(stderr"),
     ],
 )
