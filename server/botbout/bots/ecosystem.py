@@ -71,6 +71,10 @@ class Unavailable(Exception):
         self.log = log
 
 
+class Unreachable(Exception):
+    """A registry or a tool gave no answer that settles anything. The message has no credentials."""
+
+
 class Tools(Protocol):
     """Runs shell scripts in the sandbox, each in a folder with `files` and the trees in `given`.
 

@@ -11,10 +11,9 @@ from typing import NamedTuple
 import trio
 from msgspec.structs import replace
 
-from botbout.bots.ecosystem import Ecosystem, Fetched, Requirement, Unavailable, Wanted
+from botbout.bots.ecosystem import Ecosystem, Fetched, Requirement, Unavailable, Unreachable, Wanted
 from botbout.bots.errors import NotFetched
 from botbout.bots.fetching.cache import Cache, CacheEntry, key_of
-from botbout.bots.fetching.registries import Unreachable
 from botbout.bots.fetching.tools import SandboxedTools, Shared
 from botbout.bots.packing.files import MIB
 from botbout.bots.runtime import Runtime
@@ -97,7 +96,8 @@ class Fetcher:
     async def _as_locked(self, request: Request, lock: Lock) -> CacheEntry | None:
         """None if those versions are not to be had for a runtime that has changed since."""
         left_out = {each.requirement for each in lock.left_out}
-        kept = tuple(each for each in request.wanted.requirements if str(each) not in left_out)
+        tried = request.wanted.requirements[: lock.limits.count]
+        kept = tuple(each for each in tried if str(each) not in left_out)
         wanted = replace(request.wanted, requirements=kept, pins=lock.packages)
         if not (lock.packages or request.ecosystem.lacking(wanted, request.installation)):
             return CacheEntry({}, lock)
@@ -122,7 +122,7 @@ class Fetcher:
         wanted, ecosystem = request.wanted, request.ecosystem
         lock = Lock(ecosystem.name, request.runtime.version, limits=limits)
         if not (lacking := ecosystem.lacking(wanted, request.installation)) or limits.off:
-            left_out = tuple(LeftOut(str(each), IS_OFF) for each in lacking)
+            left_out = tuple(LeftOut(str(each), IS_OFF) for each in lacking[: limits.count])
             return CacheEntry({}, replace(lock, left_out=left_out))
         # Which are left out may depend on which come first.
         whole, partial = request.key(limits), request.key(limits, wanted.requirements)
@@ -130,7 +130,7 @@ class Fetcher:
             if found:
                 return found
             async with self._tools(request, limits) as tools:
-                fetched, left_out = await _most_of(ecosystem, wanted, tools)
+                fetched, left_out = await _most_of(ecosystem, wanted, tools, limits.count)
             lock = replace(lock, packages=tuple(sorted(set(fetched.packages))), left_out=left_out)
             await self._put(request.key(lock), found := CacheEntry(fetched.tree, lock))
             if left_out:
@@ -198,7 +198,7 @@ class Fetcher:
 
 
 async def _most_of(
-    ecosystem: Ecosystem, wanted: Wanted, tools: SandboxedTools
+    ecosystem: Ecosystem, wanted: Wanted, tools: SandboxedTools, most: int
 ) -> tuple[Fetched, tuple[LeftOut, ...]]:
     """Each requirement is kept if it can be had beside those that were kept before it."""
     fetched: dict[tuple[Requirement, ...], Fetched] = {(): Fetched([], {})}
@@ -212,7 +212,10 @@ async def _most_of(
             part = replace(wanted, requirements=some)
             fetched[some] = await _within_limits(ecosystem, part, tools)
 
-    kept = wanted.requirements
+    kept = wanted.requirements[:most]
+    if beyond := wanted.requirements[most:]:  # as one line, since an entry may list a million
+        reason = f"the bot would have more than {most:,} packages"
+        left_out.append(LeftOut(listed_few(list(map(str, beyond))), reason))
     try:
         await fetch(kept)
     except Unavailable:
@@ -242,7 +245,6 @@ async def _grown(
 
 
 async def _within_limits(ecosystem: Ecosystem, wanted: Wanted, tools: SandboxedTools) -> Fetched:
-    tools.check_count(len(wanted.requirements))
     fetched = await ecosystem.fetch(wanted, tools)
     tools.check_count(len(fetched.packages))
     tools.check_size(fetched.tree)

@@ -21,11 +21,10 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 import trio
 
-from botbout.bots.ecosystem import Ecosystem, Registry
+from botbout.bots.ecosystem import Ecosystem, Registry, Unreachable
 from botbout.bots.fetching.registries import (
     Answer,
     Registries,
-    Unreachable,
     origin_of,
     tries,
     without_credentials,

@@ -14,15 +14,11 @@ from io import BufferedIOBase
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from botbout.bots.ecosystem import Registry
+from botbout.bots.ecosystem import Registry, Unreachable
 
 _NOT_THERE = (400, 404, 410, 414)  # the last and the first are for a name that no package can have
 _SILENCE_SECONDS = 60
 PAUSES = (0.5, 2.0)  # before the second try, and the third
-
-
-class Unreachable(Exception):
-    """A registry gave no answer that settles anything. The message has no credentials."""
 
 
 class Answer(NamedTuple):

@@ -15,10 +15,8 @@ import trio
 from msgspec.structs import replace
 
 from botbout.bots.dialects import ADAPTERS
-from botbout.bots.ecosystem import Ecosystem, Kept, Registry, Tree, Unavailable
+from botbout.bots.ecosystem import Ecosystem, Kept, Registry, Tree, Unavailable, Unreachable
 from botbout.bots.fetching.cache import Cache, CacheEntry, key_of
-from botbout.bots.fetching.gateway import Gateway
-from botbout.bots.fetching.registries import Unreachable
 from botbout.bots.packing.files import MIB, Files, write_files
 from botbout.bots.runtime import Runtime, search_path, visible_folders
 from botbout.model.environments import Installation
@@ -66,6 +64,8 @@ class SandboxedTools:
         limits: PackageLimits,
         stack: ExitStack,
     ) -> None:
+        from botbout.bots.fetching.gateway import Gateway  # HTTP is slow to import
+
         self._sandbox, self._cache, self._turns, _ = shared
         self._programs = [shared.folder_with(each) for each in ecosystem.tool_programs()]
         (self.runtime, self._python), self.registries = runtimes, registries

@@ -10,8 +10,6 @@ from html import escape, unescape
 
 import msgspec
 from msgspec import Struct
-from packaging.utils import InvalidWheelFilename, parse_wheel_filename
-from packaging.version import Version
 from uv import find_uv_bin
 
 from botbout.bots.description import Description
@@ -29,7 +27,12 @@ from botbout.bots.ecosystem import (
     within,
 )
 from botbout.bots.host_tools import setting_of
-from botbout.bots.languages.python_requirements import as_line, is_installed, read_wanted, wanted_by
+from botbout.bots.languages.python_requirements import (
+    as_line,
+    not_installed,
+    read_wanted,
+    wanted_by,
+)
 from botbout.bots.packing.files import MIB, Files
 from botbout.bots.runtime import Runtime
 from botbout.model.environments import Installation
@@ -77,7 +80,7 @@ class PythonPackages(Ecosystem):
         return read_wanted(bot.entry, files, installation.version)
 
     def lacking(self, wanted: Wanted, installation: Installation) -> list[Requirement]:
-        return [each for each in wanted.requirements if not is_installed(each, installation)]
+        return not_installed(wanted.requirements, installation)
 
     def registries(self, runtime: Runtime) -> list[Registry]:
         """uv's, or pip's if only that has any set."""
@@ -259,7 +262,7 @@ def _build_requirements(source: Tree, tools: Tools) -> list[str]:
 
 
 def _is_wheel_of(path: str, name: str, version: str) -> bool:
-    try:
-        return "/" not in path and parse_wheel_filename(path)[:2] == (name, Version(version))
-    except InvalidWheelFilename:
-        return False
+    start = f"{name.replace('-', '_')}-{version}-"
+    stem, dash, rest = path.partition("-")
+    plain = re.sub(r"[_.]+", "_", stem).lower() + dash + rest
+    return plain.startswith(start) and path.endswith(".whl") and "/" not in path

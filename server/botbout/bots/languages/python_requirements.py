@@ -5,11 +5,6 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 from msgspec import Struct
-from packaging.requirements import InvalidRequirement
-from packaging.requirements import Requirement as Line
-from packaging.specifiers import SpecifierSet
-from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
 
 from botbout.bots.ecosystem import Requirement, Wanted, beside, nearest, reading, refused
 from botbout.bots.packing.files import MIB, Files
@@ -45,20 +40,22 @@ def read_wanted(entry: str, files: Files, python: str) -> Wanted:
     if not lines and (path := nearest("pyproject.toml", entry, files)):
         with reading(path):
             lines = msgspec.convert(read_toml(decode(files[path])), _Project).project.dependencies
-    return wanted_by(lines, python)
+    return wanted_by(lines, python) if lines else Wanted()
 
 
 def wanted_by(lines: Iterable[str], python: str) -> Wanted:
     """Without those whose marker is for another system, or another version than `python`."""
+    from packaging import requirements as parser  # it is slow to import, and few bots need it
+
     here = {"python_full_version": python, "python_version": python.rpartition(".")[0]}
     requirements: list[Requirement] = []
     left_out: list[LeftOut] = []
     for written in lines:
         try:
-            line = Line(written[:_LONGEST_LINE])
+            line = parser.Requirement(written[:_LONGEST_LINE])
             if line.marker and not line.marker.evaluate(here):
                 continue
-        except (InvalidRequirement, ValueError, KeyError, RecursionError):
+        except (ValueError, KeyError, RecursionError):
             is_place = re.search(r"[/\\]", written)
             left_out.append(refused(written) if is_place else refused(written, _NOT_UNDERSTOOD))
             continue
@@ -66,9 +63,7 @@ def wanted_by(lines: Iterable[str], python: str) -> Wanted:
             left_out.append(refused(line.name))
         else:
             extras = tuple(sorted(line.extras))
-            requirements.append(
-                Requirement(canonicalize_name(line.name), str(line.specifier), extras)
-            )
+            requirements.append(Requirement(_plain(line.name), str(line.specifier), extras))
     return Wanted(tuple(dict.fromkeys(requirements)), refused=tuple(left_out))
 
 
@@ -77,16 +72,23 @@ def as_line(requirement: Requirement) -> str:
     return f"{requirement.name}{extras}{requirement.version}"
 
 
-def is_installed(requirement: Requirement, installation: Installation) -> bool:
-    for name, version in installation.packages:
-        if canonicalize_name(name) == requirement.name and not requirement.details:
-            try:
-                return SpecifierSet(requirement.version).contains(
-                    Version(version), prereleases=True
-                )
-            except InvalidVersion:
-                return not requirement.version
-    return False
+def not_installed(
+    requirements: Iterable[Requirement], installation: Installation
+) -> list[Requirement]:
+    from packaging.specifiers import SpecifierSet
+
+    installed = {_plain(name): version for name, version in installation.packages}
+    return [
+        each
+        for each in requirements
+        if each.details
+        or each.name not in installed
+        or not SpecifierSet(each.version).contains(installed[each.name], prereleases=True)
+    ]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def _lines_of(path: str, files: Files, seen: set[str]) -> Iterator[str]:
