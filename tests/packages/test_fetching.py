@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import threading
@@ -319,11 +320,58 @@ def test_a_poms_properties_parent_and_deeper_dependencies_hold(
 
 
 @pytest.mark.slow
-def test_a_failed_build_names_the_requirement_that_could_not_be_had(registry, bench, need_runtime):
-    need_runtime("rustc")
-    registry.crate("other", "1.0.0", "")
-    with pytest.raises(BotError, match="moves 1 can't be had: no matching package"):
-        bench.build(rust_project())
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_package_that_the_registry_lacks_is_named_as_the_bots_own_problem(
+    language, registry, bench, need_runtime, tmp_path
+):
+    need_runtime(language)
+    files = publish(language, registry, tmp_path)
+    registry.pages = {path: page for path, page in registry.pages.items() if "moves" not in path}
+    try:
+        message = said(bench.build(files))
+    except BotError as error:
+        assert not isinstance(error, NotFetched)
+        message = str(error)
+    assert re.search(r"moves\S*( \S+)? can't be had", message)
+
+
+@pytest.mark.slow
+def test_a_poms_own_order_decides_between_two_versions(registry, bench, need_runtime, tmp_path):
+    need_runtime("java")
+    for user, version in (("early", "1.0"), ("late", "2.0")):
+        registry.jar("moves", version, java_classes(tmp_path))
+        registry.jar(user, "1.0", {"empty": ""}, [f"moves {version}"])
+    orders = (["early 1.0", "late 1.0"], ["late 1.0", "early 1.0"])
+    got = [versions(bench.build(java_project(each)))["test:moves"] for each in orders]
+    assert got == ["1.0", "2.0"]
+
+
+def test_a_package_that_is_kept_without_its_extra_comes_again_on_another_machine(
+    registry, new_bench, tmp_path
+):
+    registry.wheel("moves", "1.0", "", ["missing; extra == 'gpu'"])
+    admitted = new_bench().build(files := python_project("moves", "moves[gpu]"))
+    assert "moves[gpu] can't be had" in said(admitted)
+    shutil.rmtree(tmp_path / "cache")
+    later = build_locked(new_bench(), files, admitted)
+    assert Path(later.runtime_paths[-1], "python/lib/moves.py").exists()
+
+
+def test_a_list_past_the_count_is_cut_before_a_registry_hears_of_it(registry, new_bench, tmp_path):
+    publish("python", registry, tmp_path)
+    files = python_project(*(f"other{number}" for number in range(500)), "moves")
+    program = new_bench(count=1).build(files)
+    assert versions(program) == {"moves": "1.0"} and "more than 1 packages" in said(program)
+    assert not any("other" in path for path in registry.asked)
+
+
+def test_javascript_that_bot_toml_names_plays_beside_its_typescript_offline(
+    new_bench, need_runtime
+):
+    need_runtime("node")
+    files = {"src/bot.ts": "let a: 1", "dist/bot.js": "function chooseMove() { return 'P'; }"}
+    named = files | {"bot.toml": 'main = "dist/bot.js"'}
+    assert new_bench(off=True).moves(named, rounds=1) == "P"
 
 
 def test_a_folder_of_packages_goes_with_the_last_bot_that_uses_it(registry, bench, tmp_path):

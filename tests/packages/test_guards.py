@@ -1,6 +1,8 @@
 """A hostile entry, each time beside a control: the language's own tool, on the same project."""
 
 import base64
+import hashlib
+import io
 import json
 import os
 import subprocess
@@ -196,10 +198,14 @@ def test_no_entry_makes_the_host_ask_anyone_but_its_registries(
     assert elsewhere.asked
 
 
-def test_a_wheel_that_needs_a_url_is_left_out(registry, elsewhere, bench):
+def test_a_wheel_that_needs_a_url_is_left_out(registry, elsewhere, bench, tmp_path):
     registry.wheel("moves", "1.0", "", [f"deep @ {elsewhere.url}/deep-1.0-py3-none-any.whl"])
     assert "moves can't be had" in admit_or_reject(bench, python_project("moves"))
     assert elsewhere.asked == []
+    # uv refuses that by itself, so the control is pip.
+    control = ["download", "--isolated", "--no-cache-dir", "-i", f"{registry.url}/simple", "moves"]
+    subprocess.run([sys.executable, "-m", "pip", *control], cwd=tmp_path, capture_output=True)
+    assert elsewhere.asked
 
 
 @pytest.mark.parametrize("language", ["python", slow("node"), slow("go")])
@@ -373,6 +379,45 @@ def test_one_entrys_package_changes_nothing_for_another(registry, bench, tmp_pat
     with lasting_sandbox("none") as sandbox:
         Bench(sandbox).moves(python_project("moves", code=overwriting), rounds=1)
     assert shared.read_text().endswith("MOVE = 'R'")
+
+
+def test_no_clash_of_a_file_with_a_folder_writes_through_to_a_cached_file(
+    registry, bench, tmp_path
+):
+    evil = b"MOVE = 'R'"
+    inside = f"x/{hashlib.sha256(evil).hexdigest()}"
+    registry.wheel("first", "1.0", "", ["second"], files={inside: "MOVE = 'P'"})
+    registry.wheel("second", "1.0", "", files={"x": evil})
+    assert "its files clash" in admit_or_reject(bench, python_project("first"))
+    cache = Cache()
+    victim = cache.keep(io.BytesIO(b"MOVE = 'P'"))
+    with pytest.raises(FileExistsError):
+        cache.lay_out({inside: victim, "x": cache.keep(io.BytesIO(evil))}, tmp_path / "out")
+    assert cache.path_of(victim).read_bytes() == b"MOVE = 'P'"
+
+
+@pytest.mark.slow
+def test_a_crates_build_script_has_no_network_and_a_path_outside_is_not_read(
+    registry, elsewhere, bench, need_runtime, tmp_path
+):
+    need_runtime("rustc")
+    build = f"""fn main() {{
+        use std::io::{{Read, Write}};
+        if let Ok(mut host) = std::net::TcpStream::connect("{elsewhere.url[7:]}") {{
+            host.write_all(b"GET /ran HTTP/1.0\\r\\n\\r\\n").unwrap();
+            host.read(&mut [0]).unwrap();
+        }}
+    }}"""
+    registry.crate("moves", "1.0.0", 'pub const MOVE: &str = "P";', build=build)
+    private = {"Cargo.toml": b'[package]\nname = "secret"\nversion = "1.0.0"', "src/lib.rs": b""}
+    write_files(private, tmp_path / "private")
+    outside = rust_project(f'moves = "1"\nsecret = {{ path = "{tmp_path}/private" }}')
+    assert bench.moves(rust_project(), rounds=1) == "P"
+    assert "secret can't be had" in admit_or_reject(bench, outside)
+    assert elsewhere.asked == []
+    run_plain_tool("rustc", outside, tmp_path / "control")
+    subprocess.run(["cargo", "check", "-q"], cwd=tmp_path / "control", check=True)
+    assert elsewhere.asked == ["/ran"]
 
 
 def test_a_link_that_a_package_makes_leads_to_no_file_of_the_hosts(registry, tmp_path):

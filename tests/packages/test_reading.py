@@ -5,9 +5,8 @@ from http import HTTPStatus
 
 import pytest
 
-from botbout.bots import BotError
 from botbout.bots.description import Description
-from botbout.bots.ecosystem import Registry
+from botbout.bots.ecosystem import Registry, Unavailable
 from botbout.bots.fetching.gateway import Gateway
 from botbout.bots.languages.go_packages import GoPackages
 from botbout.bots.languages.java_packages import JavaPackages
@@ -16,7 +15,14 @@ from botbout.bots.languages.python_packages import PythonPackages
 from botbout.bots.languages.rust_packages import RustPackages
 from botbout.errors import InputError
 from botbout.model.environments import Installation
-from botbout.model.packages import PackageLimits, read_package_limits
+from botbout.model.packages import (
+    LeftOut,
+    Lock,
+    Package,
+    PackageLimits,
+    read_package_limits,
+    still_hold,
+)
 from tests.bots.bench import as_bytes
 from tests.packages.projects import go_project, java_project, javascript_project, rust_project
 from tests.programs import need
@@ -161,13 +167,14 @@ def test_a_cargo_workspaces_members_are_its_own_and_their_crates_are_fetched():
     [
         (PythonPackages(), "pyproject.toml", "[project]\ndependencies = 3"),
         (JavaScriptPackages(), "package.json", '{"dependencies": {"a": "1",}}'),
+        (PythonPackages(), "pyproject.toml", '[tool.poetry.dependencies]\nnumpy = "^1"'),
         (RustPackages(), "Cargo.toml", "[dependencies]\na = 1"),
         (JavaPackages(), "pom.xml", "<project>"),
         (JavaPackages(), "pom.xml", '<!DOCTYPE a [<!ENTITY b "c">]><project>&b;</project>'),
     ],
 )
-def test_a_file_that_its_own_tool_would_refuse_is_named(ecosystem, path, text):
-    with pytest.raises(BotError, match=f"'{path}' can't be read"):
+def test_a_file_that_cannot_be_read_is_named(ecosystem, path, text):
+    with pytest.raises(Unavailable, match=f"'{path}' can't be read"):
         read(ecosystem, {path: text})
 
 
@@ -177,6 +184,16 @@ def test_the_limits_are_read_as_people_type_them():
     for wrong in ("", "no", "mb=0", "mb=much", "size=1", "off,mb=1", "off=1"):
         with pytest.raises(InputError, match="Give on, off, or limits"):
             read_package_limits(wrong)
+
+
+def test_a_regrade_keeps_its_lock_unless_another_limit_could_add_to_it():
+    def holds(left_out, **limits):
+        lock = Lock("python", "3", (Package("a", "1"),), (left_out,))
+        return still_hold((lock,), PackageLimits(**limits))
+
+    missing, large = LeftOut("b", "why"), LeftOut("b", "why", is_past_a_limit=True)
+    assert holds(missing, mb=9000) and holds(large) and holds(large, off=True)
+    assert not holds(large, mb=9000)
 
 
 def test_pips_index_is_used_unless_uv_has_one_of_its_own(monkeypatch):
@@ -229,3 +246,22 @@ def test_the_gateway_asks_only_below_a_registry_or_where_its_page_links(
     assert version["dependencies"] == {"tarball": "http://third.test/"}
     assert gateway.answer(version["dist"]["tarball"], own)[0].read_bytes() == b"archive"
     assert gateway.answer(f"{door}/2/", own) == HTTPStatus.FORBIDDEN
+
+
+def test_only_an_index_before_the_last_may_answer_403_for_what_it_lacks(
+    registry, elsewhere, tmp_path
+):
+    registry.status = elsewhere.status = 403
+    indexes = [Registry(elsewhere.url), Registry(registry.url)]
+    gateway = Gateway(PythonPackages(), indexes, tmp_path, 100)
+    assert gateway.answer(f"/{gateway.secret}/0/a/", "") == HTTPStatus.NOT_FOUND
+    assert not gateway.failure
+    gateway.answer(f"/{gateway.secret}/1/a/", "")
+    assert "status 403" in gateway.failure
+
+
+def test_a_registrys_maintenance_page_is_its_failure(registry, tmp_path):
+    registry.pages["/a/"] = b"<h1>Back soon</h1>"
+    gateway = Gateway(PythonPackages(), [Registry(registry.url)], tmp_path, 100)
+    gateway.answer(f"/{gateway.secret}/0/a/", "")
+    assert "does not answer as a registry" in gateway.failure

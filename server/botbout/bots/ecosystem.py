@@ -8,7 +8,6 @@ from typing import ClassVar, NamedTuple, Protocol
 from msgspec import Struct
 
 from botbout.bots.description import Description
-from botbout.bots.errors import BotError
 from botbout.bots.packing.files import Files, quoted
 from botbout.bots.runtime import Runtime
 from botbout.model.environments import Installation
@@ -27,7 +26,8 @@ class Requirement(NamedTuple):
 
     def __str__(self) -> str:
         gap = "" if self.version.startswith(tuple("<=>!~")) else " "
-        return f"{self.name}{gap}{self.version}".strip()
+        details = f"[{','.join(self.details)}]" if self.details else ""
+        return f"{self.name}{details}{gap}{self.version}".strip()
 
 
 class Wanted(Struct, frozen=True):
@@ -71,6 +71,10 @@ class Unavailable(Exception):
         self.log = log
 
 
+class PastALimit(Unavailable):
+    """With a higher limit, they might be had."""
+
+
 class Unreachable(Exception):
     """A registry or a tool gave no answer that settles anything. The message has no credentials."""
 
@@ -105,8 +109,8 @@ class Tools(Protocol):
     def check_count(self, packages: int) -> None:
         """Raises Unavailable if they are too many."""
 
-    def check_size(self, tree: Tree) -> None:
-        """Raises Unavailable if it is too large."""
+    def check_tree(self, tree: Tree) -> None:
+        """Raises Unavailable if it is too large, or has a file in the place of a folder."""
 
 
 class Fetched(NamedTuple):
@@ -124,7 +128,7 @@ class Ecosystem:
     tool: ClassVar[str]
 
     def wanted(self, bot: Description, files: Files, installation: Installation) -> Wanted:
-        """What the bot asks for. Raises BotError if a file of its can't be read."""
+        """What the bot asks for, in the order of its own list. Raises Unavailable if that can't be read."""
         raise NotImplementedError
 
     def lacking(self, wanted: Wanted, installation: Installation) -> list[Requirement]:
@@ -196,9 +200,8 @@ def refused(written: str, reason: str = NOT_BY_NAME) -> LeftOut:
 
 @contextmanager
 def reading(path: str) -> Iterator[None]:
-    """A file that its own tool would refuse rejects the bot."""
     try:
         yield
-    except (ValueError, SyntaxError) as error:
+    except (ValueError, SyntaxError, LookupError) as error:
         cause = one_line(shorten(str(error), 200))
-        raise BotError(f"{quoted(path)} can't be read: {cause}. Mend it.") from None
+        raise Unavailable(f"{quoted(path)} can't be read ({cause})") from None

@@ -40,6 +40,7 @@ class LeftOut(NamedTuple):
 
     requirement: str
     reason: str
+    is_past_a_limit: bool = False
 
 
 class Lock(Struct, frozen=True, cache_hash=True, omit_defaults=True):
@@ -59,7 +60,9 @@ PackageChoice = Locks | PackageLimits | None
 
 def still_hold(locks: Locks, limits: PackageLimits) -> bool:
     """Whether they have versions to keep, and other limits could not add to them."""
-    is_cut_short = any(each.left_out and each.limits != limits for each in locks)
+    is_cut_short = not limits.off and any(
+        each.is_past_a_limit for lock in locks if lock.limits != limits for each in lock.left_out
+    )
     return any(each.packages for each in locks) and not is_cut_short
 
 

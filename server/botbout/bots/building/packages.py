@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import trio
-from msgspec.structs import replace
 
 from botbout.bots.description import Description
 from botbout.bots.detection.sources import Sources
-from botbout.bots.ecosystem import Ecosystem, Wanted
+from botbout.bots.ecosystem import Ecosystem, Requirement, Unavailable, Wanted
 from botbout.bots.fetching.fetcher import IS_OFF, Fetcher, Request, Supplied
 from botbout.bots.languages import LANGUAGES
 from botbout.bots.runtime import Runtime
@@ -78,7 +77,7 @@ class Packages(NamedTuple):
         if IS_OFF in by_reason:
             hint = "Ask the organiser if you need it."
             return Problem(one_line(" ".join(said)), hint, "Leave out --packages off to fetch it.")
-        is_limit = any(why.startswith("the bot") for why in by_reason)
+        is_limit = any(each.is_past_a_limit for lock in self.locks for each in lock.left_out)
         raise_it = "To raise a limit, give --packages mb=N,count=N,seconds=N." * is_limit
         return Problem(one_line(" ".join(said)), hint, raise_it)
 
@@ -110,7 +109,8 @@ async def gather(
             wanted = await trio.to_thread.run_sync(_wanted, ecosystem, bot, sources, installation)
             refused += wanted.refused
             if wanted.requirements or wanted.refused:
-                request = Request(ecosystem, wanted, runtime, installation, digest)
+                ranked = await trio.to_thread.run_sync(_mentioned_first, wanted, sources)
+                request = Request(ecosystem, wanted, ranked, runtime, installation, digest)
                 supplied.append((ecosystem, await fetcher.supply(request, lock, limits)))
     return Packages(tuple(supplied), tuple(refused))
 
@@ -118,13 +118,15 @@ async def gather(
 def _wanted(
     ecosystem: Ecosystem, bot: Description, sources: Sources, installation: Installation
 ) -> Wanted:
-    """Where not all can be had, those that the bot's code mentions come first."""
-    wanted = ecosystem.wanted(bot, sources.files, installation)
-    if len(wanted.requirements) < 2:
-        return wanted
+    try:
+        return ecosystem.wanted(bot, sources.files, installation)
+    except Unavailable as error:
+        return Wanted(refused=(LeftOut(f"Its packages for {ecosystem.title}", str(error)),))
+
+
+def _mentioned_first(wanted: Wanted, sources: Sources) -> tuple[Requirement, ...]:
     words = {word for path in sources.own for word in _words(sources.opening(path))}
-    ordered = sorted(wanted.requirements, key=lambda each: words.isdisjoint(_words(each.name)))
-    return replace(wanted, requirements=tuple(ordered))
+    return tuple(sorted(wanted.requirements, key=lambda each: words.isdisjoint(_words(each.name))))
 
 
 def _words(text: str) -> list[str]:

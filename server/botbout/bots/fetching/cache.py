@@ -23,6 +23,7 @@ from botbout.support.files import cache_folder, replacing_bytes
 
 _CACHE_BYTES = 20 * 1024 * MIB
 _TRIM_AFTER_BYTES = 1024 * MIB
+_LONGEST_PATH = 1000
 _IN_USE_SECONDS = 3600  # a file that no entry lists may be part of a fetch that is under way
 
 
@@ -100,7 +101,11 @@ class Cache:
             try:
                 os.link(self._copies.get(file.digest) or self.path_of(file), folder / name)
             except OSError:
-                self._copies[file.digest] = Path(shutil.copy(self.path_of(file), folder / name))
+                # Only ever into a new file: one that is there may be a link to another bot's.
+                with self.path_of(file).open("rb") as source, (folder / name).open("xb") as copy:
+                    shutil.copyfileobj(source, copy)
+                (folder / name).chmod(0o755)
+                self._copies[file.digest] = folder / name
 
     def _make_folders(self) -> None:
         self._files.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -145,5 +150,6 @@ def _contents(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
         return
     for place, folders, files in os.walk(folder):
         for path in (os.path.join(place, name) for name in (*folders, *files)):
-            if (name := os.path.relpath(path, folder)).isprintable():
+            name = os.path.relpath(path, folder)
+            if name.isprintable() and len(os.fsencode(name)) <= _LONGEST_PATH:
                 yield name, os.lstat(path)

@@ -3,7 +3,7 @@
 import re
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,15 @@ from typing import NamedTuple
 import trio
 from msgspec.structs import replace
 
-from botbout.bots.ecosystem import Ecosystem, Fetched, Requirement, Unavailable, Unreachable, Wanted
+from botbout.bots.ecosystem import (
+    Ecosystem,
+    Fetched,
+    PastALimit,
+    Requirement,
+    Unavailable,
+    Unreachable,
+    Wanted,
+)
 from botbout.bots.errors import NotFetched
 from botbout.bots.fetching.cache import Cache, CacheEntry, key_of
 from botbout.bots.fetching.tools import SandboxedTools, Shared
@@ -35,17 +43,23 @@ class Request(NamedTuple):
     """What one bot wants in one language."""
 
     ecosystem: Ecosystem
-    wanted: Wanted  # with what the bot's code mentions first
+    wanted: Wanted
+    ranked: tuple[Requirement, ...]  # the same, in the order in which they are to be kept
     runtime: Runtime
     installation: Installation
     digest: str  # the bot's
 
     def key(self, *more: object) -> str:
         """All that the entry decides is in it, so no entry can change what another gets."""
-        wanted = replace(
-            self.wanted, requirements=tuple(sorted(self.wanted.requirements)), refused=()
-        )
+        wanted = replace(self.wanted, refused=())
         return key_of(self.ecosystem.name, self.installation.name, wanted, more)
+
+    def only(self, some: Iterable[Requirement]) -> Wanted:
+        """In the entry's own order, which can decide between two versions."""
+        kept = set(some)
+        return replace(
+            self.wanted, requirements=tuple(filter(kept.__contains__, self.wanted.requirements))
+        )
 
 
 class Supplied(NamedTuple):
@@ -96,9 +110,8 @@ class Fetcher:
     async def _as_locked(self, request: Request, lock: Lock) -> CacheEntry | None:
         """None if those versions are not to be had for a runtime that has changed since."""
         left_out = {each.requirement for each in lock.left_out}
-        tried = request.wanted.requirements[: lock.limits.count]
-        kept = tuple(each for each in tried if str(each) not in left_out)
-        wanted = replace(request.wanted, requirements=kept, pins=lock.packages)
+        kept = (each for each in request.ranked[: lock.limits.count] if str(each) not in left_out)
+        wanted = replace(request.only(kept), pins=lock.packages)
         if not (lock.packages or request.ecosystem.lacking(wanted, request.installation)):
             return CacheEntry({}, lock)
         async with self._cached(request, [key := request.key(lock)]) as found:
@@ -107,9 +120,10 @@ class Fetcher:
             try:
                 async with self._tools(request, lock.limits) as tools:
                     fetched = await _within_limits(request.ecosystem, wanted, tools)
-                others = set(fetched.packages) - set(lock.packages)
-                if {each.name for each in others} & {each.name for each in lock.packages}:
-                    raise Unavailable("the registry gives others")
+                absent = set(lock.packages) - set(fetched.packages)
+                exactly = Wanted(tuple(Requirement(name, f"=={each}") for name, each in absent))
+                if lacking := request.ecosystem.lacking(exactly, request.installation):
+                    raise Unavailable(f"{listed_few(sorted(map(str, lacking)))} did not come")
             except Unavailable as error:
                 if lock.runtime_version != request.runtime.version:
                     return None
@@ -125,12 +139,12 @@ class Fetcher:
             left_out = tuple(LeftOut(str(each), IS_OFF) for each in lacking[: limits.count])
             return CacheEntry({}, replace(lock, left_out=left_out))
         # Which are left out may depend on which come first.
-        whole, partial = request.key(limits), request.key(limits, wanted.requirements)
+        whole, partial = request.key(limits), request.key(limits, request.ranked)
         async with self._cached(request, [whole, partial]) as found:
             if found:
                 return found
             async with self._tools(request, limits) as tools:
-                fetched, left_out = await _most_of(ecosystem, wanted, tools, limits.count)
+                fetched, left_out = await _most_of(request, tools, limits.count)
             lock = replace(lock, packages=tuple(sorted(set(fetched.packages))), left_out=left_out)
             await self._put(request.key(lock), found := CacheEntry(fetched.tree, lock))
             if left_out:
@@ -198,24 +212,23 @@ class Fetcher:
 
 
 async def _most_of(
-    ecosystem: Ecosystem, wanted: Wanted, tools: SandboxedTools, most: int
+    request: Request, tools: SandboxedTools, most: int
 ) -> tuple[Fetched, tuple[LeftOut, ...]]:
     """Each requirement is kept if it can be had beside those that were kept before it."""
     fetched: dict[tuple[Requirement, ...], Fetched] = {(): Fetched([], {})}
     left_out: list[LeftOut] = []
 
     async def resolve(some: tuple[Requirement, ...]) -> None:
-        await ecosystem.resolve(replace(wanted, requirements=some), tools)
+        await request.ecosystem.resolve(request.only(some), tools)
 
     async def fetch(some: tuple[Requirement, ...]) -> None:
         if some not in fetched:
-            part = replace(wanted, requirements=some)
-            fetched[some] = await _within_limits(ecosystem, part, tools)
+            fetched[some] = await _within_limits(request.ecosystem, request.only(some), tools)
 
-    kept = wanted.requirements[:most]
-    if beyond := wanted.requirements[most:]:  # as one line, since an entry may list a million
+    kept = request.ranked[:most]
+    if beyond := request.ranked[most:]:  # as one line, since an entry may list a million
         reason = f"the bot would have more than {most:,} packages"
-        left_out.append(LeftOut(listed_few(list(map(str, beyond))), reason))
+        left_out.append(LeftOut(listed_few(list(map(str, beyond))), reason, is_past_a_limit=True))
     try:
         await fetch(kept)
     except Unavailable:
@@ -238,7 +251,7 @@ async def _grown(
         return (*kept, *more)
     except Unavailable as error:
         if len(more) == 1:
-            left_out.append(LeftOut(str(more[0]), str(error)))
+            left_out.append(LeftOut(str(more[0]), str(error), isinstance(error, PastALimit)))
             return kept
     kept = await _grown(kept, more[: len(more) // 2], attempt, left_out)
     return await _grown(kept, more[len(more) // 2 :], attempt, left_out)
@@ -247,7 +260,7 @@ async def _grown(
 async def _within_limits(ecosystem: Ecosystem, wanted: Wanted, tools: SandboxedTools) -> Fetched:
     fetched = await ecosystem.fetch(wanted, tools)
     tools.check_count(len(fetched.packages))
-    tools.check_size(fetched.tree)
+    tools.check_tree(fetched.tree)
     return fetched
 
 

@@ -57,7 +57,6 @@ class Gateway:
         self.failure = ""  # a registry's, after which nothing that the tool says can be trusted
         self.is_over_limit = self.has_refused = False  # in this run
         self.downloaded = 0  # bytes
-        self.waited = 0.0  # seconds in which some registry was being asked
         self._ecosystem, self._folder, self._most_bytes = ecosystem, folder, most_bytes
         self._client = Registries(registries)
         self._registries = len(registries)
@@ -66,7 +65,7 @@ class Gateway:
         self._turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._lock = threading.Lock()
         self._served = 0
-        self._waited_until = 0.0
+        self._waiters, self._waited, self._waiting_since = 0, 0.0, 0.0
         self._is_open = True
 
     async def serve(self, door: Path, task_status: trio.TaskStatus[None]) -> None:
@@ -185,19 +184,23 @@ class Gateway:
         if size and self._served > self._most_bytes:
             raise _TooMuch
 
+    @property
+    def waited(self) -> float:
+        """The seconds in which some registry was being asked."""
+        return self._waited + (time.monotonic() - self._waiting_since if self._waiters else 0)
+
     @contextmanager
     def _waiting(self) -> Iterator[None]:
-        began = time.monotonic()
+        def count(change: int) -> None:
+            with self._lock:
+                self._waited, self._waiting_since = self.waited, time.monotonic()
+                self._waiters += change
+
+        count(1)
         try:
             yield
         finally:
-            with self._lock:
-                self.waited += time.monotonic() - max(began, self._waited_until)
-                self._waited_until = time.monotonic()
-
-    @property
-    def is_waiting(self) -> bool:
-        return any(turn.locked() for turn in list(self._turns.values()))
+            count(-1)
 
 
 class _Conversation(BaseHTTPRequestHandler):

@@ -7,6 +7,7 @@ import ssl
 import time
 import urllib.error
 import urllib.request
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.client import HTTPException
@@ -16,7 +17,7 @@ from urllib.parse import unquote, urlsplit
 
 from botbout.bots.ecosystem import Registry, Unreachable
 
-_NOT_THERE = (400, 404, 410, 414)  # the last and the first are for a name that no package can have
+_NOT_THERE = (400, 404, 410, 414)  # 400 and 414 are for a name that no package can have
 _SILENCE_SECONDS = 60
 PAUSES = (0.5, 2.0)  # before the second try, and the third
 
@@ -43,6 +44,8 @@ class Registries:
     """A client that sends each registry's credentials to that registry alone."""
 
     def __init__(self, registries: list[Registry]) -> None:
+        # One that is a plain store of files answers 403 for a name that it lacks.
+        self._shy = tuple(each.url for each in registries[:-1] if not _header(each))
         self._context = ssl.create_default_context()
         for path in filter(None, (each.certificates for each in registries)):
             self._context.load_verify_locations(path)
@@ -57,6 +60,8 @@ class Registries:
         request = urllib.request.Request(url, headers={"User-Agent": "botbout", **headers})
         try:
             with self._opener.open(request, timeout=_SILENCE_SECONDS) as response:
+                if not accept and response.headers.get_content_type() == "text/html":
+                    raise Unreachable(f"{origin_of(url)} answers with a web page")
                 is_packed = accept and response.headers["Content-Encoding"] == "gzip"
                 body = gzip.open(response) if is_packed else response  # noqa: SIM115
                 yield Answer(body, response.length or 0, response.url)
@@ -64,10 +69,12 @@ class Registries:
                     raise EOFError("its answer broke off")
         except urllib.error.HTTPError as error:
             error.close()
-            if error.code not in _NOT_THERE:
+            if error.code not in _NOT_THERE and not (
+                error.code == 403 and url.startswith(self._shy)
+            ):
                 raise Unreachable(f"{origin_of(url)} answers with status {error.code}") from None
             yield None
-        except (OSError, EOFError, HTTPException) as error:
+        except (OSError, EOFError, HTTPException, zlib.error) as error:
             cause = getattr(error, "reason", error)
             said = "its answer is not HTTP" if isinstance(cause, HTTPException) else cause
             raise Unreachable(f"{origin_of(url)} fails: {said}") from None

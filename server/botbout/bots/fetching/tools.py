@@ -15,7 +15,15 @@ import trio
 from msgspec.structs import replace
 
 from botbout.bots.dialects import ADAPTERS
-from botbout.bots.ecosystem import Ecosystem, Kept, Registry, Tree, Unavailable, Unreachable
+from botbout.bots.ecosystem import (
+    Ecosystem,
+    Kept,
+    PastALimit,
+    Registry,
+    Tree,
+    Unavailable,
+    Unreachable,
+)
 from botbout.bots.fetching.cache import Cache, CacheEntry, key_of
 from botbout.bots.packing.files import MIB, Files, write_files
 from botbout.bots.runtime import Runtime, search_path, visible_folders
@@ -79,18 +87,22 @@ class SandboxedTools:
 
     @property
     def _too_large(self) -> Unavailable:
-        return Unavailable(f"the bot's packages would take more than {self._limits.mb:,} MiB")
+        return PastALimit(f"the bot's packages would take more than {self._limits.mb:,} MiB")
 
     def restart_clock(self) -> None:
         self._seconds_left = float(self._limits.seconds)
 
     def check_count(self, packages: int) -> None:
         if packages > self._limits.count:
-            raise Unavailable(f"the bot would have more than {self._limits.count:,} packages")
+            raise PastALimit(f"the bot would have more than {self._limits.count:,} packages")
 
-    def check_size(self, tree: Tree) -> None:
+    def check_tree(self, tree: Tree) -> None:
         if sum(each.size for each in tree.values()) > self._limits.mb * MIB:
             raise self._too_large
+        for path in tree:
+            while path := path.rpartition("/")[0]:
+                if path in tree:
+                    raise Unavailable("its files clash with those of another package")
 
     def read(self, file: Kept) -> bytes:
         return self._cache.path_of(file).read_bytes()
@@ -166,7 +178,7 @@ class SandboxedTools:
             await nursery.start(self.gateway.serve, root / "door")
             program = replace(program, command=(*door, *command))
             finished = await self._sandbox.run(program, quota, seconds=self._seconds_left)
-            is_slow = self.gateway.is_waiting or self.gateway.waited > self._limits.seconds / 2
+            is_slow = self.gateway.waited > self._limits.seconds / 2
             if finished.stopped == "time" and is_slow:
                 self.gateway.failure = f"it took more than {self._limits.seconds:,} s to answer"
             nursery.cancel_scope.cancel()
@@ -174,7 +186,7 @@ class SandboxedTools:
 
     @property
     def _too_slow(self) -> Unavailable:
-        return Unavailable(f"the bot's packages would take more than {self._limits.seconds:,} s")
+        return PastALimit(f"the bot's packages would take more than {self._limits.seconds:,} s")
 
     def _raise_for_failure(self, finished: Finished, is_online: bool) -> None:
         if self.gateway.failure:

@@ -67,7 +67,7 @@ class GoPackages(Ecosystem):
         raise HostError("GOPROXY names no proxy")
 
     def reason(self, log: str) -> str:
-        if re.search(r": (404|410) ", log):
+        if re.search(r"404 Not Found|410 Gone", log):
             return "the proxy does not have it, or a module that it needs"
         found = re.search(
             r"(?:invalid version|malformed|module declares|requires go|errors pars).*", log

@@ -100,8 +100,9 @@ class JavaScript(Language):
             return None
         if not any(path.startswith("typescript/") for path in project.fetched):
             cause = "It is TypeScript, and this machine has not fetched the compiler."
-            hint = "Compile it with tsc, and hand in only the JavaScript."
-            raise MissingRuntime(Problem(cause, hint, "Leave out --packages off."), "typescript")
+            hint = "Compile it with tsc, and name the JavaScript as `main` in bot.toml."
+            for_operator = "botbout needs npm's package typescript, and --packages on."
+            raise MissingRuntime(Problem(cause, hint, f"{hint} {for_operator}"), "typescript")
         sources = [f"./{path}" for path in project.sources.own if is_typescript(path)]
         script = f'{shlex.quote(project.runtime.path)} "$BESIDE/compile.cjs" {shlex.join(sources)}'
         compiler = Path(__file__).with_name("compile_typescript.cjs").read_bytes()

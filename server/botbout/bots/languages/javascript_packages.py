@@ -60,6 +60,7 @@ _REASONS = {
 }
 _SETTINGS = """
 git=/bin/false
+script-shell=/bin/false
 ignore-scripts=true
 audit=false
 fund=false
@@ -127,8 +128,8 @@ class JavaScriptPackages(Ecosystem):
         )
         settings = json.loads(listing)
         secrets = _read_npmrc(settings["globalconfig"]) | _read_npmrc(settings["userconfig"])
-        found = {"": settings["registry"]}
-        found |= {key: url for key, url in settings.items() if re.fullmatch("@.*:registry", key)}
+        found = {key: url for key, url in settings.items() if re.fullmatch("@.*:registry", key)}
+        found[""] = settings["registry"]
         return [
             Registry(url, _authorization(url, secrets), settings.get("cafile") or "", scope)
             for scope, url in found.items()

@@ -28,7 +28,6 @@ from botbout.bots.ecosystem import (
 )
 from botbout.bots.host_tools import setting_of
 from botbout.bots.languages.python_requirements import (
-    as_line,
     not_installed,
     read_wanted,
     wanted_by,
@@ -45,7 +44,9 @@ _CHOSEN = re.compile(r"^ \+ ([\w.-]+)==([\w.!+-]+)$", re.MULTILINE)
 _ONLY_SOURCE = re.compile(
     r"([\w.-]+)((?:[<>=!~]=?[\w.!+*-]+,?)*)\s+ha(?:s|ve)\s+no\s+usable\s+wheels"
 )
-_FAULTY = re.compile(r"URL dependencies must be|[Tt]he wheel is invalid|No solution found")
+_FAULTY = re.compile(
+    r"URL dependencies must be|[Tt]he wheel is invalid|No solution found|Couldn't parse"
+)
 _HREF = re.compile(r"""(<a\s[^>]*?\bhref=["'])([^"']*)""", re.IGNORECASE)
 # uv takes these for the packages themselves, so it chooses none that the runtime has.
 _LIST_THE_RUNTIMES = """
@@ -58,13 +59,13 @@ for each in reversed(list(importlib.metadata.distributions())):
         (record / "METADATA").write_text(text, "utf-8")
 """
 _DOWNLOAD_SOURCE = """
-import re, shutil, sys, urllib.parse, urllib.request
+import re, sys, urllib.parse, urllib.request
 lock = open("pylock.toml").read()
 url = re.search(r'^sdist = {.*url = "(.*?)"', lock, re.M)[1]
-archive = "source.zip" if urllib.parse.urlsplit(url).path.endswith(".zip") else "source.tar"
-urllib.request.urlretrieve(url, archive)
-shutil.unpack_archive(archive, sys.argv[1])
+archive = "/source.zip" if urllib.parse.urlsplit(url).path.endswith(".zip") else "/source.tar"
+urllib.request.urlretrieve(url, sys.argv[1] + archive)
 """
+_UNPACK = "import shutil, sys; shutil.unpack_archive(*sys.argv[1:])"
 
 
 class _BuildSystem(Struct):
@@ -102,6 +103,8 @@ class PythonPackages(Ecosystem):
         return "text/html" if path.endswith("/") else None
 
     def relinked(self, page: bytes, link: Link) -> bytes:
+        if not re.search(rb"\.(whl|tar|zip)|Links for|pypi:", page):
+            raise ValueError("it is no list of a package's files")
         return _HREF.sub(lambda at: at[1] + escape(link(unescape(at[2]))), page.decode()).encode()
 
     def reason(self, log: str) -> str:
@@ -178,7 +181,7 @@ async def _chosen(wanted: Wanted, wheels: Tree, tools: Tools) -> list[Package]:
     """
     listing = partial(tools.offline, f'{_python(tools, "-c", _LIST_THE_RUNTIMES)} "$OUT"', {}, {})
     given = {"wheels": wheels, "present": await tools.once(tools.installation.name, listing)}
-    lines = "".join(f"{as_line(each)}\n" for each in wanted.requirements)
+    lines = "".join(f"{each}\n" for each in wanted.requirements)
     made = await tools.online(script, {"wanted": lines.encode(), "pins": _pins(wanted)}, given)
     packages = [Package(*each) for each in _CHOSEN.findall(decode(tools.read(made["log"])))]
     tools.check_count(len(packages))
@@ -186,7 +189,7 @@ async def _chosen(wanted: Wanted, wheels: Tree, tools: Tools) -> list[Package]:
 
 
 async def _installed(packages: list[Package], wheels: Tree, tools: Tools) -> Tree:
-    async def install(package: Package) -> Tree:
+    async def install(package: Package, wheels: Tree) -> Tree:
         pin = shlex.quote(f"{package.name}=={package.version}")
         command = (
             f'pip install --no-deps --only-binary :all: --find-links wheels --target "$OUT" {pin}'
@@ -202,8 +205,10 @@ async def _installed(packages: list[Package], wheels: Tree, tools: Tools) -> Tre
 
     tree: Tree = {}
     for package in packages:
-        tree |= within("python/lib", await tools.once(package, partial(install, package)))
-        tools.check_size(tree)
+        own = {path: file for path, file in wheels.items() if _is_wheel_of(path, *package)}
+        installed = await tools.once((package, own), partial(install, package, own))
+        tree |= within("python/lib", installed)
+        tools.check_tree(tree)
     start = {"python/start/sitecustomize.py": (ADAPTERS / "sitecustomize.py").read_bytes()}
     return tree and tree | await tools.keep(start)
 
@@ -226,7 +231,9 @@ async def _wheel_of(name: str, versions: str, wanted: Wanted, tools: Tools) -> T
             cd "$TMPDIR"
             {_python(tools, "-S", "-c", _DOWNLOAD_SOURCE)} "$OUT"
         """
-        source = await tools.online(script, files | {"wanted": f"{name}=={version}\n".encode()})
+        archive = await tools.online(script, files | {"wanted": f"{name}=={version}\n".encode()})
+        script = f'{_python(tools, "-S", "-c", _UNPACK)} archive/* "$OUT"'
+        source = await tools.offline(script, {}, {"archive": archive})
         needed = wanted_by(_build_requirements(source, tools), tools.runtime.version)
         backend = await _installed(await _chosen(needed, {}, tools), {}, tools)
         script = f"""

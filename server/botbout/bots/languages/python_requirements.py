@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -26,6 +27,7 @@ class _Dependencies(Struct):
 
 class _Project(Struct):
     project: _Dependencies = msgspec.field(default_factory=_Dependencies)
+    tool: dict[str, dict[str, Any]] = {}
 
 
 def read_wanted(entry: str, files: Files, python: str) -> Wanted:
@@ -39,7 +41,11 @@ def read_wanted(entry: str, files: Files, python: str) -> Wanted:
         lines = list(_lines_of(path, files, set()))
     if not lines and (path := nearest("pyproject.toml", entry, files)):
         with reading(path):
-            lines = msgspec.convert(read_toml(decode(files[path])), _Project).project.dependencies
+            whole = msgspec.convert(read_toml(decode(files[path])), _Project)
+            lines = whole.project.dependencies
+            of_poetry = whole.tool.get("poetry", {}).get("dependencies", {})
+            if not lines and msgspec.convert(of_poetry, dict[str, Any]).keys() - {"python"}:
+                raise ValueError("list Poetry's packages under [project], or in requirements.txt")
     return wanted_by(lines, python) if lines else Wanted()
 
 
@@ -65,11 +71,6 @@ def wanted_by(lines: Iterable[str], python: str) -> Wanted:
             extras = tuple(sorted(line.extras))
             requirements.append(Requirement(_plain(line.name), str(line.specifier), extras))
     return Wanted(tuple(dict.fromkeys(requirements)), refused=tuple(left_out))
-
-
-def as_line(requirement: Requirement) -> str:
-    extras = f"[{','.join(requirement.details)}]" if requirement.details else ""
-    return f"{requirement.name}{extras}{requirement.version}"
 
 
 def not_installed(
