@@ -159,7 +159,7 @@ def test_a_freeze_plays_without_what_cannot_be_had_and_each_such_line_is_named(r
 def test_a_package_with_no_wheel_is_built_at_any_depth_with_its_own_build_requirements(
     registry, bench
 ):
-    registry.wheel("moves", "1.0", "from deep import MOVE", ["deep<2"])
+    registry.wheel("moves", "1.0", "from deep import MOVE", ["deep<2; sys_platform == 'linux'"])
     registry.wheel("tool", "1.0", "")
     for version, move in (("1.0", "P"), ("2.0", "S")):
         made = wheel_of("deep", version, {"deep.py": f"MOVE = '{move}'"})
@@ -235,10 +235,21 @@ def test_with_packages_off_no_registry_is_asked_and_the_requirement_is_named(
 
 def test_check_passes_with_a_warning_that_names_what_cannot_be_had(registry, bench, tmp_path):
     write(tmp_path / "ada/main.py", "def choose_move(view): return 'P'")
-    write(tmp_path / "ada/requirements.txt", "no-such-package==2 # for the model\n-e .\n")
+    write(tmp_path / "ada/requirements.txt", "no-such-package==2 # for the model\n-e .\nmoves")
+    registry.wheel("moves", "1.0", "")
     result = bench.check(tmp_path / "ada", "rps", {"rounds": 1})
     assert (result.ok, result.steps[1].status) == (True, "warning")
-    assert "no-such-package==2 can't be had" in result.steps[1].message
+    assert result.steps[1].message.startswith("Fetched moves 1.0. no-such-package==2 can't be had")
+
+
+def test_a_project_in_a_src_layout_imports_itself(usual_bench):
+    files = {
+        "src/ada/__init__.py": "",
+        "src/ada/bot.py": "from ada.rules import MOVE\ndef choose_move(view): return MOVE",
+        "src/ada/rules.py": "MOVE = 'P'",
+        "pyproject.toml": "[project]\nname = 'ada'",
+    }
+    assert usual_bench.moves(files, rounds=1) == "P"
 
 
 def test_a_run_command_gets_the_packages_too(registry, bench, tmp_path):
@@ -361,7 +372,7 @@ def test_a_list_past_the_count_is_cut_before_a_registry_hears_of_it(registry, ne
     publish("python", registry, tmp_path)
     files = python_project(*(f"other{number}" for number in range(500)), "moves")
     program = new_bench(count=1).build(files)
-    assert versions(program) == {"moves": "1.0"} and "more than 1 packages" in said(program)
+    assert versions(program) == {"moves": "1.0"} and "more than 1 package." in said(program)
     assert not any("other" in path for path in registry.asked)
 
 

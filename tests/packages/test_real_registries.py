@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from botbout.bots import BotError
+from botbout.bots import BotError, Builder
+from botbout.model.packages import PackageLimits
 from tests.bots.bench import Bench
 
 TYPESCRIPT_BOT = """\
@@ -60,6 +61,14 @@ def test_typescript_plays_alone_and_as_a_module(package, bench, need_runtime):
         files = {"bot.ts": TYPESCRIPT_BOT.replace("./moves", "./moves.js"), "moves.ts": LAST}
         files["package.json"] = json.dumps(package)
     assert bench.moves(files, rounds=1) == "P"
+
+
+@pytest.mark.slow
+def test_the_compiler_is_under_no_limit_of_a_bots_and_serves_offline_from_the_cache(bench):
+    for limits in (PackageLimits(mb=1), PackageLimits(off=True)):
+        limited = Bench(bench.sandbox)
+        limited.builder = Builder(bench.sandbox, {}, limits)
+        assert limited.moves({"bot.ts": "function chooseMove(): string { return 'P'; }"}) == "PPPP"
 
 
 @pytest.mark.slow

@@ -25,7 +25,7 @@ from botbout.referee.crashes import adapters_warning
 from botbout.runners import Runner
 from botbout.runners.batch import match_spec
 from botbout.runners.machine import Machine
-from botbout.support.text import counted, one_line, shorten
+from botbout.support.text import counted, listed_few, one_line, shorten
 
 STEPS = (
     "loads",
@@ -74,7 +74,16 @@ async def check_bot(
     if (fault := seats[-1].fault) and await _is_an_unnamed_engine(bot, fault, terms, machine):
         seats[-1] = replace(seats[-1], fault=_as_an_engines(fault))
     warnings = [*bundle.warnings, *admission.warnings]
-    return checked(name, terms, found, warnings, seats, opening_rounds)
+    result = checked(name, terms, found, warnings, seats, opening_rounds)
+    if fetched := [
+        " ".join(each) for lock in admission.environment.locks for each in lock.packages
+    ]:
+        built = result.steps[place := STEPS.index(BUILDS)]
+        said = built.message if built.status == "warning" else ""
+        result.steps[place] = replace(
+            built, message=f"Fetched {listed_few(fetched)}. {said}".strip()
+        )
+    return result
 
 
 async def _is_an_unnamed_engine(bot: BotRef, fault: Fault, terms: Terms, machine: Machine) -> bool:

@@ -126,9 +126,10 @@ class Ecosystem:
     name: ClassVar[str]
     title: ClassVar[str]
     tool: ClassVar[str]
+    is_ours: ClassVar[bool] = False  # botbout needs it, so the limits on a bot's don't apply
 
     def wanted(self, bot: Description, files: Files, installation: Installation) -> Wanted:
-        """What the bot asks for, in the order of its own list. Raises Unavailable if that can't be read."""
+        """In the order of the bot's own list. Raises Unavailable if that can't be read."""
         raise NotImplementedError
 
     def lacking(self, wanted: Wanted, installation: Installation) -> list[Requirement]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from botbout.admission.openings import say_if_some_are_left
 from botbout.admission.settings import Settings, agree_terms
 from botbout.bots import MissingRuntime
-from botbout.bots.errors import UnclearEntry
+from botbout.bots.errors import NotFetched, UnclearEntry
 from botbout.commands.admitting import (
     Admitted,
     Refused,
@@ -108,7 +108,8 @@ def with_field(plan: Plan, admitted: Sequence[Admitted], refused: Sequence[Refus
         else:
             rejected.append(Rejection(bot=bot.name, message=str(error)))
             if not (source.student and bot.name in unclear[1:]):  # one reason may hold for all
-                notify(f"Rejected {one_line(bot.name)}: {error}")
+                verdict = "Could not run" if isinstance(error, NotFetched) else "Rejected"
+                notify(f"{verdict} {one_line(bot.name)}: {error}")
     if left_out:
         lacking = " and ".join(sorted(set(left_out.values())))
         notify(f"Left out, because {lacking} is not installed: {', '.join(left_out)}.")

@@ -12,7 +12,7 @@ from botbout.model.grades import ClassList, Grade, Gradebook, Likeness, Person, 
 _Author = TypeVar("_Author", Person, Grade)
 _NO_SCORE = {
     "missing": "Handed in nothing, so no mark",
-    "not run": "Not run, so no mark until this machine has the program that they need",
+    "not run": "Not run, so no mark until this machine has the program or packages that they need",
 }
 
 

@@ -152,10 +152,11 @@ def _missing_module(report: str) -> tuple[str, str] | None:
     hint = f"The module {missing[2]} is missing. Hand in a folder that holds it with the bot."
     if missing[2].startswith((".", "/")):
         return hint, ""
-    listing = "requirements.txt" if missing[1] == "No module named" else "package.json"
-    hint += f" If it comes from a package, list that in a {listing} in that folder."
+    is_python = missing[1] == "No module named"
+    where = "in a requirements.txt" if is_python else "in package.json's dependencies"
+    hint += f" If it comes from a package, list that {where}, and see what its check says of it."
     for_all = " Every bot gets those that `botbout doctor` lists, which --runtime python=VENV sets."
-    return hint, hint + for_all if listing == "requirements.txt" else ""
+    return hint, hint + for_all if is_python else ""
 
 
 def _hint(ending: str, report: str, *, is_explained: bool) -> str:

@@ -93,8 +93,9 @@ def add_bot_folder(entry: str) -> None:
     ) or stem in getattr(sys, "stdlib_module_names", ())
     if [each for each in posix.listdir(top) if not each.endswith(".ipynb")] != [name]:
         sys.path.insert(len(sys.path) if shadows else 0, folder)
-    if folder != top:
-        sys.path.append(top)
+    while len(folder) > len(top):  # in a `src` layout, it imports itself from a folder between
+        folder = folder.rpartition("/")[0]
+        sys.path.append(folder)
 
 
 def work_in_a_copy() -> str:

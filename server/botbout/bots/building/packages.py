@@ -15,11 +15,11 @@ from botbout.bots.fetching.fetcher import IS_OFF, Fetcher, Request, Supplied
 from botbout.bots.languages import LANGUAGES
 from botbout.bots.runtime import Runtime
 from botbout.model.environments import Installation
-from botbout.model.packages import LeftOut, Locks, PackageChoice, PackageLimits
+from botbout.model.packages import USUAL_LIMITS, LeftOut, Locks, PackageChoice, PackageLimits
 from botbout.model.problems import Problem
 from botbout.support.text import listed_few, one_line
 
-_MOST_REASONS = 5
+_MOST_REASONS = 12
 
 
 class Packages(NamedTuple):
@@ -73,7 +73,7 @@ class Packages(NamedTuple):
         ]
         if others := [name for _, names in reasons[_MOST_REASONS:] for name in names]:
             said.append(f"Nor can {listed_few(others)}.")
-        hint = "That does no harm if the bot runs without it. Otherwise ask for another version."
+        hint = "That does no harm if the bot runs without it. Otherwise check its name and version."
         if IS_OFF in by_reason:
             hint = "Ask the organiser if you need it."
             return Problem(one_line(" ".join(said)), hint, "Leave out --packages off to fetch it.")
@@ -111,7 +111,8 @@ async def gather(
             if wanted.requirements or wanted.refused:
                 ranked = await trio.to_thread.run_sync(_mentioned_first, wanted, sources)
                 request = Request(ecosystem, wanted, ranked, runtime, installation, digest)
-                supplied.append((ecosystem, await fetcher.supply(request, lock, limits)))
+                allowed = USUAL_LIMITS if ecosystem.is_ours else limits
+                supplied.append((ecosystem, await fetcher.supply(request, lock, allowed)))
     return Packages(tuple(supplied), tuple(refused))
 
 

@@ -31,7 +31,7 @@ from botbout.model.packages import LeftOut, Lock, PackageLimits
 from botbout.model.problems import Problem
 from botbout.sandbox import Sandbox
 from botbout.support.notices import notify
-from botbout.support.text import listed_few, one_line
+from botbout.support.text import counted, listed_few, one_line
 
 _MOST_AT_ONCE = 8
 _NEWS_SECONDS = 10
@@ -205,7 +205,7 @@ class Fetcher:
         except BaseExceptionGroup as group:
             error = main_cause(group)
             if isinstance(error, (Unreachable, HostError, OSError)):
-                advice = "Try again, or add --packages off to play it without them."
+                advice = "Try again when that is mended."
                 cause = f"this machine's registry for {request.ecosystem.title} could not be used"
                 raise _not_fetched(cause, f"{str(error).rstrip('.')}. {advice}") from None
             raise error from None
@@ -227,7 +227,7 @@ async def _most_of(
 
     kept = request.ranked[:most]
     if beyond := request.ranked[most:]:  # as one line, since an entry may list a million
-        reason = f"the bot would have more than {most:,} packages"
+        reason = f"the bot would have more than {counted(most, 'package')}"
         left_out.append(LeftOut(listed_few(list(map(str, beyond))), reason, is_past_a_limit=True))
     try:
         await fetch(kept)

@@ -32,7 +32,7 @@ from botbout.model.packages import PackageLimits
 from botbout.model.records import Program
 from botbout.sandbox import Finished, Quota, Sandbox
 from botbout.sandbox.workspace import remove_tree
-from botbout.support.text import one_line, printable, shorten
+from botbout.support.text import counted, one_line, printable, shorten
 
 _QUOTA = Quota(memory_mb=2048, processes=256, building=True)
 _FILES_A_PACKAGE = 500
@@ -94,7 +94,8 @@ class SandboxedTools:
 
     def check_count(self, packages: int) -> None:
         if packages > self._limits.count:
-            raise PastALimit(f"the bot would have more than {self._limits.count:,} packages")
+            most = counted(self._limits.count, "package")
+            raise PastALimit(f"the bot would have more than {most}")
 
     def check_tree(self, tree: Tree) -> None:
         if sum(each.size for each in tree.values()) > self._limits.mb * MIB:

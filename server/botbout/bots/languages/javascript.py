@@ -99,9 +99,9 @@ class JavaScript(Language):
         if not is_typescript(project.bot.entry):
             return None
         if not any(path.startswith("typescript/") for path in project.fetched):
-            cause = "It is TypeScript, and this machine has not fetched the compiler."
+            cause = "It is TypeScript, and this machine's registry does not have the compiler."
             hint = "Compile it with tsc, and name the JavaScript as `main` in bot.toml."
-            for_operator = "botbout needs npm's package typescript, and --packages on."
+            for_operator = "botbout needs npm's package typescript."
             raise MissingRuntime(Problem(cause, hint, f"{hint} {for_operator}"), "typescript")
         sources = [f"./{path}" for path in project.sources.own if is_typescript(path)]
         script = f'{shlex.quote(project.runtime.path)} "$BESIDE/compile.cjs" {shlex.join(sources)}'

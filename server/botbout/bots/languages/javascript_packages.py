@@ -193,7 +193,7 @@ class JavaScriptPackages(Ecosystem):
 class TypeScriptCompiler(JavaScriptPackages):
     """One version for every bot, whichever its author uses."""
 
-    name, title = "typescript", "TypeScript"
+    name, title, is_ours = "typescript", "TypeScript", True
 
     def wanted(self, bot: Description, files: Files, installation: Installation) -> Wanted:
         return Wanted((Requirement(self.name, "5.9.3"),) if is_typescript(bot.entry) else ())

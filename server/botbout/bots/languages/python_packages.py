@@ -42,11 +42,19 @@ from botbout.support.text import decode
 _MOST_BUILT = 20
 _CHOSEN = re.compile(r"^ \+ ([\w.-]+)==([\w.!+-]+)$", re.MULTILINE)
 _ONLY_SOURCE = re.compile(
-    r"([\w.-]+)((?:[<>=!~]=?[\w.!+*-]+,?)*)\s+ha(?:s|ve)\s+no\s+usable\s+wheels"
+    r"([\w.-]+)(?:\[[^]]*]|\{[^}]*})*((?:[<>=!~]=?[\w.!+*-]+,?)*) ha(?:s|ve) no usable wheels"
 )
-_FAULTY = re.compile(
-    r"URL dependencies must be|[Tt]he wheel is invalid|No solution found|Couldn't parse"
-)
+_REASONS = {
+    "URL dependencies must be": "a package that it needs is given by a URL",
+    "[Tt]he wheel is invalid": "it, or a package that it needs, is damaged",
+    "Couldn't parse|there is no version of|there are no versions of": (
+        "the registry has no such version of it, or of a package that it needs"
+    ),
+    "was not found in the": "the registry does not have it, or a package that it needs",
+    "matching platform tag": "it, or a package that it needs, is only for another system",
+    "(matching|not satisfy) Python": "it, or a package that it needs, is for another Python",
+    "No solution found": "no version of it fits here, beside the bot's other packages",
+}
 _HREF = re.compile(r"""(<a\s[^>]*?\bhref=["'])([^"']*)""", re.IGNORECASE)
 # uv takes these for the packages themselves, so it chooses none that the runtime has.
 _LIST_THE_RUNTIMES = """
@@ -108,12 +116,7 @@ class PythonPackages(Ecosystem):
         return _HREF.sub(lambda at: at[1] + escape(link(unescape(at[2]))), page.decode()).encode()
 
     def reason(self, log: str) -> str:
-        if found := re.search(r"No solution found.*\n.*?(?:Because )(.*)", log):
-            return re.split(r",? (?:and you require|we can conclude)", found[1])[0]
-        found = _FAULTY.search(log)
-        return (
-            "it, or a package that it needs, is damaged or not all in the registry" if found else ""
-        )
+        return next((reason for sign, reason in _REASONS.items() if re.search(sign, log)), "")
 
     def environment(self, folder: str) -> dict[str, str]:
         return {"PYTHONPATH": f"{folder}/python/start"}

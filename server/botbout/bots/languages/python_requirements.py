@@ -18,6 +18,7 @@ _INLINE = re.compile(r"^# /// script\n((?:#(?: .*)?\n)*?)# ///$", re.MULTILINE) 
 _INCLUDED = re.compile(r"(?:-r|--requirement)[ =]*(\S+)")
 _NO_REQUIREMENT = re.compile(r"(-e |--editable[ =])?\s*\.(\[.*\])?|-(?!e|-editable).*")
 _LONGEST_LINE = 500
+_FROM_CONDA = "it has a path in place of a version, which `pip list --format=freeze` would give"
 _NOT_UNDERSTOOD = "it is not written like numpy or numpy==1.26.4"
 
 
@@ -65,7 +66,9 @@ def wanted_by(lines: Iterable[str], python: str) -> Wanted:
             is_place = re.search(r"[/\\]", written)
             left_out.append(refused(written) if is_place else refused(written, _NOT_UNDERSTOOD))
             continue
-        if line.url or "===" in written or line.name.endswith((".whl", ".zip", ".tar.gz")):
+        if line.url and line.url.startswith("file:"):
+            left_out.append(refused(line.name, _FROM_CONDA))
+        elif line.url or "===" in written or line.name.endswith((".whl", ".zip", ".tar.gz")):
             left_out.append(refused(line.name))
         else:
             extras = tuple(sorted(line.extras))
