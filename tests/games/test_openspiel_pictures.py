@@ -61,7 +61,7 @@ def test_a_board_lights_the_last_move(name, move, size, lit, pieces):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_position_of_a_random_match_is_drawn_to_the_very_end(name):
     rules = {"board_size": 5} if name == "go" else {}
-    for seed in range(20 if name == "backgammon" else 3):  # some of those end on a double
+    for seed in (0, 1, 35, 39):  # with the last two, backgammon ends in the middle of a double
         state, chance = start(f"openspiel:{name}", seed, **rules), random.Random(seed)
         while state.to_move:
             assert state.picture().parts
