@@ -72,7 +72,7 @@ def test_no_parameter_replaces_a_variable_of_ours():
     ours = {*environment(Program("", ()), ""), "LD_PRELOAD", "LD_LIBRARY_PATH", "GOMEMLIMIT"}
     for kind in RUNTIMES.values():
         sized = kind.sized_environment(512) if kind.sized_environment else {}
-        ours.update(kind.environment, kind.seed_variables, sized)
+        ours.update(kind.environment, sized)
     for name in ours:
         with pytest.raises(InputError, match=f"needs the variable {name}"):
             split_parameters(f"sample:rock@{name}=1")

@@ -10,7 +10,7 @@ from botbout.bots.ecosystem import Ecosystem
 from botbout.bots.outline import Outline
 from botbout.bots.packing.files import Files
 from botbout.bots.runtime import Command, Runtime, RuntimeKind
-from botbout.model.records import Tips
+from botbout.model.records import Forking, Tips
 from botbout.support.text import decode
 
 BUILT_PROGRAM = "../built/bot"
@@ -83,6 +83,7 @@ class Layout(NamedTuple):
     environment: Mapping[str, str] = {}
     stack_mb: int | None = None
     retrace_command: Command = ()  # as in `Program`
+    forking: Forking | None = None
 
 
 class Language:

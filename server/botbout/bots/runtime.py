@@ -76,7 +76,6 @@ class RuntimeKind(NamedTuple):
     # and `watch PATH` for each file or folder that changes when those do.
     list_packages: Command = ()
     build_environment: Mapping[str, str] = {}
-    seed_variables: tuple[str, ...] = ()  # set to the bot's seed in each match
     start: Callable[[Runtime, int, Command], Command] | None = None  # adds options, for so many MiB
 
 

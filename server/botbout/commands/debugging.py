@@ -51,7 +51,6 @@ def run_on_inputs(bot: str, inputs: Path, runtimes: Mapping[str, str]) -> int:
             (questions := scratch / ".inputs").write_text(lines, "utf-8")
             variables = {
                 **program.env,
-                **dict.fromkeys(program.seed_variables, str(start.seed)),
                 **dict(source.parameters),
                 "TMPDIR": str(scratch),
                 "PYTHONBREAKPOINT": "botbout_adapters.launch.break_in",

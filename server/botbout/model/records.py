@@ -298,6 +298,15 @@ class Advice(Struct, frozen=True):
     uncaught: str = ""  # a pattern that stderr has only if an error ended it. Else it was logged
 
 
+class Forking(Struct, frozen=True):
+    """How a fork of a waiting Python stands in for one command in one environment."""
+
+    command: tuple[str, ...]
+    env: dict[str, str]  # apart from PATH
+    interpreter: tuple[str, ...]
+    preload: tuple[str, ...]  # a module of ours in the root, and the arguments for its `preload`
+
+
 class Program(Struct, frozen=True):
     """A bot that is ready to start on this machine.
 
@@ -309,10 +318,17 @@ class Program(Struct, frozen=True):
     command: tuple[str, ...]
     env: dict[str, str] = {}
     runtime_paths: tuple[str, ...] = ()  # host folders that it may read, at their own paths
-    seed_variables: tuple[str, ...] = ()  # set to the bot's 32-bit seed in each match
+    forking: Forking | None = None
     stack_mb: int | None = None  # of its first thread, if the usual is too small
     advice: Advice = Advice()
     warnings: tuple[str | Problem, ...] = ()  # for its author, from its build
     entry_point: EntryPoint | None = None
     wire: str = ""  # how it talks, if not as the game's bots do. An adapter speaks "json"
     retrace_command: tuple[str, ...] = ()  # starts it so that it reports the line of its fault
+
+    @property
+    def can_fork(self) -> bool:
+        """Not with parameters or packages of its own, which could change how Python starts."""
+        env = {name: value for name, value in self.env.items() if name != "PATH"}
+        forking = self.forking
+        return forking is not None and (self.command, env) == (forking.command, forking.env)

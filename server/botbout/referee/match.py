@@ -1,4 +1,4 @@
-"""One match, from fresh sandboxes to its result."""
+"""One match, from the start of its bots to its result."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from botbout.errors import HostError
 from botbout.games.api import AnyGame, Outcome
-from botbout.games.lines import short_seed
 from botbout.games.openings import OpenedState, open_match
 from botbout.games.players import Offence, Seating
 from botbout.games.registry import load_game, read_rules
@@ -24,7 +23,7 @@ from botbout.referee.match_clock import MatchClock
 from botbout.referee.person import Console, Person
 from botbout.referee.retrace import with_line
 from botbout.referee.seat import Seat, Trace
-from botbout.sandbox import Quota, Sandbox
+from botbout.sandbox import Quota, Sandbox, WarmSandboxes
 from botbout.sandbox.claims import claim_core, pinned_to
 from botbout.sandbox.launch import MIB
 
@@ -38,14 +37,17 @@ async def play(
     sandbox: Sandbox,
     trace: Trace | None = None,
     game_program: Program | None = None,
+    warm: WarmSandboxes | None = None,
 ) -> MatchResult:
     """Plays a match on one core. It takes over this thread, so play one match at a time.
 
-    A bot's mistake is a fault in the result. Anything else raises HostError.
+    A bot's mistake is a fault in the result. Anything else raises HostError. The bots'
+    sandboxes stay in `warm`, for their next matches.
     """
     try:
         with ExitStack() as stack:
             stack.enter_context(pinned_to(claim_core(stack)))
+            warm = warm or stack.enter_context(WarmSandboxes())
             quota = Quota(spec.limits.memory_mb, log_kb=spec.logging.kept_kb)
             table: list[Seat] = []
             at_table = GameAtTable(table)
@@ -58,7 +60,7 @@ async def play(
                 if not isinstance(program, Program):
                     seats.append(Person(index, program, table, spec, game, opened.state))
                     continue
-                box = sandbox.start(_for_seat(program, spec, index), quota, stack)
+                box = await warm.start(sandbox, _for_seat(program, spec, index), quota, stack)
                 opening = opened.moves, opened.position
                 seating = Seating(
                     game, rules, spec.seed, spec.limits, index, len(programs), *opening
@@ -136,7 +138,6 @@ def _seat_results(
 
 
 def _for_seat(program: Program, spec: MatchSpec, seat: int) -> Program:
-    seeds = dict.fromkeys(program.seed_variables, str(short_seed(spec.seed, seat)))
     command = program.command
     variables = () if program.wire == UCI else spec.bots[seat].parameters
     if assignments := [f"{name}={value}" for name, value in variables]:
@@ -144,4 +145,4 @@ def _for_seat(program: Program, spec: MatchSpec, seat: int) -> Program:
             command = ("/bin/sh", "-c", 'exec "$@"', "sh", *command)
         # Not in `env`, which the programs that set up its sandbox get too.
         command = ("/usr/bin/env", *assignments, *command)
-    return replace(program, command=command, env=program.env | seeds)
+    return replace(program, command=command)

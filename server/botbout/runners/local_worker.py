@@ -12,7 +12,7 @@ from botbout.games.loading.copies import share_copy
 from botbout.model.records import MatchResult, MatchSpec, Program
 from botbout.referee import play
 from botbout.referee.trace import trace_to
-from botbout.sandbox import Sandbox
+from botbout.sandbox import Sandbox, WarmSandboxes
 from botbout.support.children import Link, link_to_parent
 
 
@@ -36,20 +36,22 @@ class Answer(Struct):
 
 
 async def _serve(parent: Link[Order]) -> None:
-    async with trio.open_nursery() as nursery:
-        # Listening on during a match is how we learn, at once, that the coordinator has gone.
-        while order := await parent.receive():
-            nursery.start_soon(_fulfil, order, parent)
-        nursery.cancel_scope.cancel()
+    with WarmSandboxes() as warm:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(warm.keep_tidy)
+            # Listening on during a match is how we learn, at once, that the coordinator has gone.
+            while order := await parent.receive():
+                nursery.start_soon(_fulfil, order, parent, warm)
+            nursery.cancel_scope.cancel()
 
 
-async def _fulfil(order: Order, parent: Link[Order]) -> None:
+async def _fulfil(order: Order, parent: Link[Order], warm: WarmSandboxes) -> None:
     trace = trace_to(sys.stderr, order.spec) if order.trace else None
     if order.game_copy:
         share_copy(order.spec.game, Path(order.game_copy))
     try:
         answer = Answer(
-            await play(order.spec, order.programs, order.sandbox, trace, order.game_program)
+            await play(order.spec, order.programs, order.sandbox, trace, order.game_program, warm)
         )
     except BotboutError as error:
         answer = Answer(failure=str(error), is_the_games=isinstance(error, GameError))

@@ -5,8 +5,10 @@ import io
 import os
 import select
 import signal
+import socket
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import Literal
 
@@ -50,6 +52,7 @@ class Box:
         self.excess: Excess | None = None
         self.peak_bytes = 0
         self._credible = Usage()
+        self._group: int | None = None
         with ExitStack() as their_ends:
             stdin, self.stdin = _pipe(launch.uid, their_ends, stack, we_write=True)
             stdout, self.stdout = _pipe(launch.uid, their_ends, stack)
@@ -57,36 +60,14 @@ class Box:
             if sys.platform == "linux":
                 with suppress(OSError):  # room for what it writes between two drains
                     fcntl.fcntl(stderr, fcntl.F_SETPIPE_SZ, MIB)
-            # Not trio's open_process: it spawns from a worker thread, and --die-with-parent
-            # fires when that thread retires.
-            self._process = subprocess.Popen(
-                launch.argv,
-                stdin=stdin,
-                stdout=stdout,
-                stderr=stderr,
-                cwd=launch.cwd,
-                env=launch.env,
-                preexec_fn=launch.before_exec,
-                start_new_session=True,
-            )
-            stack.callback(self.stop)
-        if sys.platform == "linux":
-            _tie_to_our_life(self._process.pid, stack)
-        if launch.waits_for_tie:
-            self.stdin.write(b"\n")
-        self._meter = Meter(self._process.pid)
+            self._spawn((stdin, stdout, stderr), stack)
 
     async def wait_at_gate(self) -> None:
-        for _ in range(_START_TRIES):
-            with trio.move_on_after(_START_TRY_SECONDS):
-                await trio.lowlevel.wait_readable(self.stdout)
-            if (said := self.stdout.read(CHUNK_BYTES)) == GATE_READY:
-                if self._launch.scratch:
-                    self._meter.read()
-                    self._launch.scratch.find(self._meter.processes)
-                return
-            if said is not None:
-                break
+        if await wait_for_start(self.stdout) and self.stdout.read(CHUNK_BYTES) == GATE_READY:
+            if self._launch.scratch:
+                self._meter.read()
+                self._launch.scratch.find(self._meter.processes)
+            return
         cause = " ".join(self.log().split()) or "it gave no reason"
         raise HostError(f"A sandbox failed to start: {cause}")
 
@@ -118,15 +99,12 @@ class Box:
         """Kills it and reaps it. Until then, its zombies count against its user's processes."""
         if not self._reaped:
             self.kill()
-            self._process.wait()
-            with suppress(ChildProcessError):
-                while True:
-                    os.waitpid(-self._process.pid, 0)
+            self._reap()
             self._reaped = True
 
     def exit_status(self) -> int | None:
         """As a shell gives it: 128 and the signal's number if it was killed. None while it runs."""
-        status = self._process.poll()
+        status = self._poll()
         if status is None:
             return None
         by_itself = not self._killed
@@ -226,6 +204,34 @@ class Box:
             else:  # it has closed stdout and is about to exit, or pretends to be
                 await trio.sleep(_POLL_SECONDS / 10)
 
+    def _spawn(self, pipes: Sequence[int], stack: ExitStack) -> None:
+        launch = self._launch
+        # Not trio's open_process: it spawns from a worker thread, and --die-with-parent
+        # fires when that thread retires.
+        self._process = subprocess.Popen(
+            launch.argv,
+            stdin=pipes[0],
+            stdout=pipes[1],
+            stderr=pipes[2],
+            cwd=launch.cwd,
+            env=launch.env,
+            preexec_fn=launch.before_exec,
+            start_new_session=True,
+        )
+        self._group = self._process.pid
+        stack.callback(self.stop)
+        if sys.platform == "linux":
+            tie_to_our_life(self._group, stack)
+        if launch.waits_for_tie:
+            self.stdin.write(b"\n")
+        self._meter = Meter(self._group)
+
+    def _poll(self) -> int | None:
+        return self._process.poll()
+
+    def _reap(self) -> None:
+        reap_group(self._process)
+
     def _find_excess(self, usage: Usage) -> Excess | None:
         if self._out_of_memory():
             return "memory"
@@ -255,10 +261,26 @@ class Box:
         return True
 
     def _signal(self, number: int) -> None:
-        if not self._killed:
+        if self._group and not self._killed:
             # macOS answers EPERM for a group that holds only zombies.
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, number)
+                os.killpg(self._group, number)
+
+
+async def wait_for_start(source: io.FileIO | socket.socket) -> bool:
+    """Waits until a sandbox that is starting has something to say. Gives False if it never has."""
+    for _ in range(_START_TRIES):
+        with trio.move_on_after(_START_TRY_SECONDS):
+            await trio.lowlevel.wait_readable(source)
+            return True
+    return False
+
+
+def reap_group(leader: subprocess.Popen[bytes]) -> None:
+    leader.wait()
+    with suppress(ChildProcessError):
+        while True:
+            os.waitpid(-leader.pid, 0)
 
 
 def _pipe(
@@ -275,7 +297,7 @@ def _pipe(
     return their_end, file
 
 
-def _tie_to_our_life(group: int, stack: ExitStack) -> None:
+def tie_to_our_life(group: int, stack: ExitStack) -> None:
     """Has the kernel kill the process group when this process dies, even by `kill -9`.
 
     When one end of a pipe closes, the other end's owner gets the signal that was set for it. We
@@ -284,6 +306,7 @@ def _tie_to_our_life(group: int, stack: ExitStack) -> None:
     """
     for end in os.pipe():
         stack.callback(os.close, end)
+        fcntl.fcntl(end, fcntl.F_SETPIPE_SZ, 1)  # a user's pipes have one allowance between them
         fcntl.fcntl(end, fcntl.F_SETOWN, -group)
         fcntl.fcntl(end, fcntl.F_SETSIG, signal.SIGKILL)
         fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)

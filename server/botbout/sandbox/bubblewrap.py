@@ -3,7 +3,7 @@
 import os
 import shlex
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -21,6 +21,11 @@ from botbout.sandbox.visible import DEVICES
 from botbout.sandbox.workspace import new_scratch
 
 _OWN_PROCESSES = 2  # bubblewrap's monitor, and its pid 1
+_ISOLATION = (
+    "--die-with-parent",
+    *("--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-cgroup-try"),
+    *("--unshare-uts", "--hostname", "sandbox"),
+)
 _LINKS = {
     "/dev/fd": "/proc/self/fd",
     "/dev/stdin": "/proc/self/fd/0",
@@ -60,9 +65,7 @@ def launch(config: SandboxConfig, program: Program, quota: Quota, stack: ExitSta
     inside = f"exec <&3 >&4 3<&- 4>&-; export {shlex.join(variables)}; {gate}"
     argv = [
         *("/bin/sh", "-c", outside, "sh", *_bwrap_with_scratch(config, quota, uid)),
-        *("--seccomp", "5", "--die-with-parent"),
-        *("--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-cgroup-try"),
-        *("--unshare-uts", "--hostname", "sandbox"),
+        *("--seccomp", "5", *_ISOLATION),
         *_mounts(config, program),
         *_become(uid),
         *("/bin/sh", "-c", inside, "sh", *program.command),
@@ -108,12 +111,46 @@ def _bwrap_with_scratch(config: SandboxConfig, quota: Quota, uid: int | None) ->
         yield from ("--uid", str(os.geteuid()), "--gid", str(os.getegid()), "--cap-drop", "ALL")
 
 
+def launch_parent(
+    config: SandboxConfig,
+    program: Program,
+    quota: Quota,
+    stack: ExitStack,
+    command: Sequence[str],
+    env: Mapping[str, str],
+    files: Mapping[str, str],
+) -> Launch:
+    """The program's sandbox, with no scratch or filter yet, and `command` running in its place.
+
+    That finds `files` in /parent. It has the capabilities to finish the sandbox for each match.
+    """
+    linux.adopt_orphans()
+    uid, join = claim_uid(stack), ""
+    if config.cgroups:
+        tasks = quota.processes + _OWN_PROCESSES
+        join = Cgroup(config.cgroups, quota.memory_mb * MIB, tasks, stack).join_script()
+    # The parent and the match's pid 1 have the bot's uid, as has bubblewrap's in a user namespace.
+    gate = limited_gate(program, quota, quota.processes + 2 + (uid is None))
+    variables = shlex.join(f"{name}={value}" for name, value in env.items())
+    needed = ("SYS_ADMIN", "SETPCAP", *(() if uid is None else ("SETUID", "SETGID")))
+    argv = [
+        *("/bin/sh", "-c", f'read -r _ || exit; {join}exec "$@"', "sh", _installed("bwrap")),
+        *(*_ISOLATION, "--dir", "/tmp", "--tmpfs", "/parent"),
+        *(word for name in files for word in ("--ro-bind", files[name], f"/parent/{name}")),
+        *_mounts(config, program, folder="/"),
+        *(("--unshare-user",) if uid is None else ()),
+        *("--cap-drop", "ALL", *(word for name in needed for word in ("--cap-add", f"CAP_{name}"))),
+        *("--", "/bin/sh", "-c", f"export {variables}; {gate}", "sh", *command),
+    ]
+    return Launch(argv, {"PATH": "/usr/bin:/bin"}, uid=uid)
+
+
 def _mount_point(config: SandboxConfig) -> Path:
     """It is made only for an old bubblewrap, so workers need not ask for the version again."""
     return Path(config.workspace, "scratch-mount")
 
 
-def _mounts(config: SandboxConfig, program: Program) -> Iterator[str]:
+def _mounts(config: SandboxConfig, program: Program, folder: str = "/box/bot") -> Iterator[str]:
     for path in config.system_paths:
         if os.path.islink(path):
             yield from (*_parent(path), "--symlink", os.readlink(path), path)
@@ -127,7 +164,7 @@ def _mounts(config: SandboxConfig, program: Program) -> Iterator[str]:
     for link, target in _LINKS.items():
         yield from ("--symlink", target, link)
     yield from ("--proc", "/proc", "--ro-bind", program.root, "/box")
-    yield from ("--remount-ro", "/", "--chdir", "/box/bot")
+    yield from ("--remount-ro", "/", "--chdir", folder)
 
 
 def _parent(path: str) -> tuple[str, ...]:

@@ -79,9 +79,15 @@ class Cgroup:
 
     def join_script(self) -> str:
         """Shell commands with which a process moves itself in."""
+        return "".join(f"echo 0 >{shlex.quote(each)} && " for each in self._member_lists())
+
+    def open_to_join(self, stack: ExitStack) -> list[int]:
+        """Descriptors with which a process moves itself in, by writing 0 to each."""
+        return [_keep_open(each, stack, os.O_WRONLY) for each in self._member_lists()]
+
+    def _member_lists(self) -> list[str]:
         # On v1, a thread that moves only itself skips a machine-wide lock that takes milliseconds.
-        members = "tasks" if self._v1 else "cgroup.procs"
-        return "".join(f"echo 0 >{shlex.quote(f'{each}/{members}')} && " for each in self._folders)
+        return [f"{each}/{'tasks' if self._v1 else 'cgroup.procs'}" for each in self._folders]
 
     def cpu_ns(self) -> int:
         text = os.pread(self._cpu, 4096, 0)
@@ -200,8 +206,8 @@ def _write(path: str, value: int | str) -> None:
         os.close(descriptor)
 
 
-def _keep_open(path: str, stack: ExitStack) -> int:
-    descriptor = os.open(path, os.O_RDONLY)
+def _keep_open(path: str, stack: ExitStack, mode: int = os.O_RDONLY) -> int:
+    descriptor = os.open(path, mode)
     stack.callback(os.close, descriptor)
     return descriptor
 

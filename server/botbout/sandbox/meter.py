@@ -12,6 +12,8 @@ _AWAKE = (b"R", b"D")  # it wants a CPU, or the disk
 _CPUCLOCK_SCHED = 2
 _MISSES_OF_A_LOSER = 3
 _REAPED = b"X"
+_SHARES = {"smaps_rollup": (b"Pss_Anon:", b"Pss_Shmem:")}
+_WHOLE = {"status": (b"RssAnon:", b"RssShmem:")}
 
 
 class Usage(NamedTuple):
@@ -59,10 +61,16 @@ class _Reaping:
 
 
 class Meter:
-    """The running totals of one process and its descendants."""
+    """The running totals of one process and its descendants.
 
-    def __init__(self, root: int) -> None:
+    A root that `is_forked` has only a kept sandbox's memory. That is the bot's too if the bot is
+    a fork of the same `parent`.
+    """
+
+    def __init__(self, root: int, *, is_forked: bool = False, parent: int | None = None) -> None:
         self._root = root
+        self._not_the_bots = root if is_forked else None
+        self._sharers = (parent, root) if parent else ()
         self._cpu_by_process: dict[int, int] = {}
         self._wait_by_thread: dict[str, int] = {}
         self._cpu_ns = 0
@@ -106,7 +114,7 @@ class Meter:
                         pages = pages or int(status[21])
                         pending += map(int, _read(f"{folder}/children").split())
                         wait_by_thread[thread] = _wait_ns(folder)
-                resident += pages * _PAGE_BYTES
+                resident += 0 if pid == self._not_the_bots else pages * _PAGE_BYTES
         # The kernel's totals miss a child that nobody waited for; our samples miss a brief one.
         self._sampled_cpu_ns += sum(
             max(0, cpu - self._cpu_by_process.get(pid, 0)) for pid, cpu in cpu_by_process.items()
@@ -125,7 +133,10 @@ class Meter:
 
     def own_memory_bytes(self) -> int:
         """The memory of the processes last read, without files' pages, shared pages once. Slow."""
-        return sum(map(_own_memory_bytes, self._cpu_by_process))
+        bots = self._cpu_by_process.keys() - {self._not_the_bots}
+        shared = sum(_memory_bytes(pid, _SHARES) for pid in self._sharers)
+        # A process can close smaps_rollup to us; status is cruder but always open.
+        return shared + sum(_memory_bytes(pid, _SHARES | _WHOLE) for pid in bots)
 
 
 def _is_unreaped(pid: int) -> bool:
@@ -152,9 +163,12 @@ def _wait_ns(thread_folder: str) -> int:
         return 0
 
 
-def _own_memory_bytes(pid: int) -> int:
-    # A process can close smaps_rollup to us; status is cruder but always open.
-    sources = {"smaps_rollup": (b"Pss_Anon:", b"Pss_Shmem:"), "status": (b"RssAnon:", b"RssShmem:")}
+def anonymous_bytes(pid: int) -> int:
+    """A process's memory, without files' pages."""
+    return _memory_bytes(pid, _WHOLE)
+
+
+def _memory_bytes(pid: int, sources: dict[str, tuple[bytes, bytes]]) -> int:
     with suppress(OSError):
         for thread in os.listdir(f"/proc/{pid}/task"):
             for name, keys in sources.items():

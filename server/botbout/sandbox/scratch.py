@@ -47,9 +47,13 @@ class OwnMount(Scratch):
         self._mount: int | None = None
 
     def find(self, processes: Iterable[int]) -> None:
-        _monitor, init, *_ = processes  # bubblewrap's two; only the second is inside
-        self._mount = os.open(f"/proc/{init}/root/tmp", os.O_PATH)
-        self._stack.callback(os.close, self._mount)
+        if self._mount is None:
+            _monitor, init, *_ = processes  # bubblewrap's two; only the second is inside
+            self.hold(os.open(f"/proc/{init}/root/tmp", os.O_PATH))
+
+    def hold(self, mount: int) -> None:
+        self._mount = mount
+        self._stack.callback(os.close, mount)
 
     def excess(self, processes: Iterable[int]) -> ScratchExcess | None:
         if self._mount is None:

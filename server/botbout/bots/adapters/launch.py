@@ -9,10 +9,18 @@ from .running import print_error, run_as_script
 
 def main() -> None:
     adapter, *arguments = sys.argv[1:]
+    prepare(*arguments[:1])
+    play(adapter, arguments)
+
+
+def prepare(*argv: str) -> None:
     del sys.path[0]
-    sys.argv = arguments[:1]
+    sys.argv = list(argv)
     LateSite.install()
     AfterImport(CHANGES)
+
+
+def play(adapter: str, arguments: "list[str]") -> None:
     try:
         if adapter == "wire":
             add_bot_folder(arguments[0])

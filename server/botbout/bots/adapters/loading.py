@@ -52,6 +52,8 @@ class AfterImport:
     def __init__(self, changes: "dict[str, Callable[[Any], None]]") -> None:
         self._changes = changes
         sys.meta_path.insert(0, self)
+        for name in changes.keys() & sys.modules.keys():  # they were preloaded
+            changes[name](sys.modules[name])
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
         spec = find_spec(name, path, but=self) if name in self._changes else None

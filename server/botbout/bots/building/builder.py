@@ -186,15 +186,11 @@ class Builder:
         used = list(project.runtimes.values())
         if isinstance(language, CompiledLanguage) and not language.needs_toolchain_to_run:
             used = []
-        env, seeded = (
-            {"PATH": search_path(used), **packages.environment, **layout.environment},
-            set[str](),
-        )
+        env = {"PATH": search_path(used), **packages.environment, **layout.environment}
         for runtime in used:
             kind = RUNTIMES[runtime.name]
             env.update(kind.environment)
             env.update(kind.sized_environment(project.memory_mb) if kind.sized_environment else {})
-            seeded.update(kind.seed_variables)
         if project.sources.is_text:
             env |= text_environment(project.bot, env)
         return Program(
@@ -202,7 +198,7 @@ class Builder:
             tuple(layout.command),
             env,
             (*visible_folders(used), *packages.folders),
-            tuple(sorted(seeded)),
+            None if packages.folders else layout.forking,
             layout.stack_mb,
             replace(_advice(project), other_wire=other_wire_hint(project)),
             warnings,

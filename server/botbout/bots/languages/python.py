@@ -12,6 +12,7 @@ from botbout.bots.code import HASH_COMMENTS, UTF16_STARTS, interpreter_of, suffi
 from botbout.bots.dialects import ADAPTERS, DIALECTS
 from botbout.bots.language import Language, Layout, Project
 from botbout.bots.languages.python_packages import PythonPackages
+from botbout.bots.languages.python_preloads import preloads
 from botbout.bots.packing.files import Files
 from botbout.bots.packing.magics import WRITEFILE
 from botbout.bots.packing.notebooks import notebook_code
@@ -24,7 +25,7 @@ from botbout.bots.runtime import (
     RuntimeKind,
     last_line,
 )
-from botbout.model.records import Tips
+from botbout.model.records import Forking, Tips
 from botbout.support.text import decode
 
 _SHOW_PYTHON = (
@@ -68,8 +69,8 @@ _PYTHON = RuntimeKind(
         "OMP_NUM_THREADS": "1",
         "PYTHONUTF8": "1",
         "PYTHONBREAKPOINT": "0",  # one that was left in would read the match as its commands
+        "PYTHONHASHSEED": "0",  # a fork can't have another than its parent's
     },
-    seed_variables=("PYTHONHASHSEED",),
     list_packages=("-S", "-B", "-c", _LIST_PACKAGES),
 )
 _PYTHON_2 = _PYTHON._replace(
@@ -128,29 +129,34 @@ class Python(Language):
             files = files | {path: edit(files[path]) for path in files if suffix_of(path) == ".py"}
         if project.runtime.name == _PYTHON.name:
             adapter = (dialect.adapter or "wire").removesuffix(".py")
-            return launched(project.runtime, adapter, (entry,), files)
+            imports = preloads(files[entry])
+            return launched(project.runtime, adapter, (entry,), files, imports)
         script = dialect.adapter or "python2.py"
         command = (project.runtime.path, "-B", f"../{script}", project.bot.dialect, entry)
         return Layout(command, files, {script: (ADAPTERS / script).read_bytes()})
 
 
-def launched(runtime: Runtime, adapter: str, arguments: Command, files: Files) -> Layout:
+def launched(
+    runtime: Runtime, adapter: str, arguments: Command, files: Files, imports: Command = ()
+) -> Layout:
     """Starts `main` of a module in `adapters/`. For "wire", the bot's own file is the program."""
     beside = {
         script: f"from {_PACKAGE}.{module} import main\nmain()\n".encode()
         for script, module in (("start.py", "launch"), ("retrace.py", "retrace"))
     }
-    modules = {"__init__", *_with_imports("retrace")}
+    modules = {"__init__", *_with_imports("retrace"), *_with_imports("preloading")}
     for module in modules if adapter == "wire" else modules | _with_imports(adapter):
         beside[f"{_PACKAGE}/{module}.py"] = (ADAPTERS / f"{module}.py").read_bytes()
         if runtime.reads_our_bytecode:
             name = f"{module}.{sys.implementation.cache_tag}.pyc"
             beside[f"{_PACKAGE}/__pycache__/{name}"] = _bytecode(module)
+    python = runtime.path, "-S", "-B"
     command, retrace = (
-        (runtime.path, "-S", "-B", script, adapter, *arguments)
-        for script in ("../start.py", "../retrace.py")
+        (*python, script, adapter, *arguments) for script in ("../start.py", "../retrace.py")
     )
-    return Layout(command, files, beside, retrace_command=retrace)
+    preload = f"{_PACKAGE}.preloading", " ".join(imports), adapter, *arguments
+    forking = Forking(command, dict(_PYTHON.environment), python, preload)
+    return Layout(command, files, beside, retrace_command=retrace, forking=forking)
 
 
 @cache

@@ -1,0 +1,65 @@
+"""Does a Python bot's first imports in its sandbox's parent, once for all its matches.
+
+None of the bot's code may run here. Any failure makes the bot start cold.
+"""
+
+import os
+import sys
+
+from .launch import play, prepare
+from .loading import AfterImport
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+_STATE_OF = {
+    "random": lambda module: module.getstate(),
+    "numpy.random": lambda module: module.get_state()[1].tobytes() + b"%d" % module.get_state()[2],
+}
+
+
+def preload(modules: str, adapter: str, *arguments: str) -> "Callable[[], None]":
+    """Gives the function that runs the bot in a fork."""
+    prepare(arguments[0])
+    if adapter != "wire":
+        __import__(adapter, globals(), level=1)
+    _import_without_drawing(modules.split())
+    loaded = {name.partition(".")[0] for name in sys.modules} - {"__main__"}
+    for folder in {"/box/bot", os.path.dirname(f"/box/bot/{arguments[0]}")}:
+        if not loaded.isdisjoint(name.partition(".")[0] for name in os.listdir(folder)):
+            sys.exit("A file of the bot's has the name of a module that is loaded.")
+
+    def resume() -> None:
+        _reseed()
+        play(adapter, list(arguments))
+
+    return resume
+
+
+def _import_without_drawing(modules: "list[str]") -> None:
+    """An adapter seeds a generator as it is imported, so a later import's draws would show."""
+    states = {}
+
+    def note_state(module: "Any") -> None:
+        states[module.__name__] = _STATE_OF[module.__name__](module)
+
+    watcher = AfterImport(dict.fromkeys(_STATE_OF, note_state))
+    for name in modules:
+        try:
+            __import__(name)
+        except ModuleNotFoundError as error:  # the bot will meet this itself
+            if error.name != name.partition(".")[0]:
+                raise
+    sys.meta_path.remove(watcher)
+    if any(_STATE_OF[name](sys.modules[name]) != state for name, state in states.items()):
+        sys.exit("An import drew a random number.")
+
+
+def _reseed() -> None:
+    """As a new import would. `random` sees to that itself, at every fork."""
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(memoryview(os.urandom(16)).cast("I").tolist())
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.seed()
