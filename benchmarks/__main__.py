@@ -21,7 +21,15 @@ USUAL = (
     "large_field",
     "engines",
 )
-ON_REQUEST = ("cluster", "site_load", "report_cost", "calibration", "uploading")
+ON_REQUEST = (
+    "cluster",
+    "site_load",
+    "report_cost",
+    "calibration",
+    "uploading",
+    "warm_starts",
+    "overload",
+)
 
 if __name__ == "__main__":
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does

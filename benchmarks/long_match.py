@@ -34,7 +34,7 @@ def main() -> None:
     print(f"bare C referee: {limit:,.0f} rounds a second")
     print(f"botbout.play_match, sandboxes' start included: {ours:,.0f}")
     print(f"botbout match, Python's start included too: {whole:,.0f} ({whole / limit:.2f})")
-    verdict("play_match to bare", ours / limit, least=0.5)
+    verdict("play_match to bare", ours / limit, least=0.8)
 
 
 if __name__ == "__main__":

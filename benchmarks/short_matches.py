@@ -57,7 +57,7 @@ def c_bots(folder: Path) -> None:
         lambda: ms_of_a_match([rock, rock], 1, 200, None),
     )
     print(f"one round of two C bots: {ours:.1f} ms; bubblewrap alone, twice: {floor:.1f} ms")
-    verdict("to the floor", ours / floor, most=1.6)
+    verdict("to the floor", ours / floor, most=1.0)
 
 
 def python_bots(folder: Path) -> None:
@@ -68,13 +68,13 @@ def python_bots(folder: Path) -> None:
         lambda: ms_of_a_command(bare, 30), lambda: ms_of_a_match([bot, bot], 1000, 30, None)
     )
     print(f"1,000 rounds of two Python bots: {ours:.0f} ms; the bare C referee: {floor:.0f} ms")
-    verdict("speed to the floor's", floor / ours, least=0.7)
+    verdict("speed to the floor's", floor / ours, least=0.85)
 
 
 def java_starters(folder: Path) -> None:
     bot = folder / "Bot.java"
     bot.write_text(starter("Bot", "java", load_game("rps"))[1])
-    if not (release := released_code(folder / "release")):
+    if not (release := code_at(RELEASE, folder / "release")):
         print(f"Java is not measured: it needs a git clone that has the release, {RELEASE}.")
         return
     (folder / "Empty.java").write_text("class Empty { public static void main(String[] a) {} }")
@@ -90,8 +90,8 @@ def java_starters(folder: Path) -> None:
     verdict("to the release", ours / before, most=0.5)
 
 
-def released_code(folder: Path) -> Path | None:
-    command = ["git", "archive", RELEASE]
+def code_at(revision: str, folder: Path) -> Path | None:
+    command = ["git", "archive", revision]
     archive = subprocess.run(command, cwd=PROGRAMS.parents[1], capture_output=True, check=False)
     if archive.returncode:
         return None

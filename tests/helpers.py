@@ -83,7 +83,11 @@ def botbout(*arguments, status=0, cwd=".", prefix=None, env=None, own_process=Fa
 
 
 def botbout_json(*arguments, **options):
-    return json.loads(botbout(*arguments, "--json", **options).stdout)
+    """Without `timing`, the one part that the same seed does not give again."""
+    result = json.loads(botbout(*arguments, "--json", **options).stdout)
+    if isinstance(result, dict):
+        result.pop("timing", None)
+    return result
 
 
 def wait_until(condition, seconds=90):

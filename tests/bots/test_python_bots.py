@@ -43,9 +43,10 @@ def test_a_softwire_round_has_only_p1_and_p2_and_printing_goes_to_the_log(bench)
     assert log == "{'rounds': []}\n{'rounds': [{'p1': 'W', 'p2': 'R'}]}\n"
 
 
-@pytest.mark.parametrize("choice", ["random.choice('RPS')", "'RPS'[hash(str(rounds)) % 3]"])
-def test_random_and_hash_follow_the_seed(bench, choice):
-    files = {"a.py": f"import random\ndef make_move(rounds): return {choice}"}
+@pytest.mark.parametrize("first_line", ["", "X = 1"], ids=["preloaded", "imported late"])
+def test_random_follows_the_seed(bench, first_line):
+    choice = "def make_move(rounds): return random.choice('RPS')"
+    files = {"a.py": f"{first_line}\nimport random\n{choice}"}
     first, again, other = (bench.moves(files, rounds=20, seed=seed) for seed in "112")
     assert first == again != other
 

@@ -87,10 +87,11 @@ def test_an_unflushed_reply_is_the_bots_timeout(bench):
     assert bench.fault({"a.py": source}, limits=replace(LIMITS, startup_ms=200)).kind == "timeout"
 
 
-def test_a_python_bots_hashes_follow_the_seed(bench):
+def test_a_python_bots_hashes_are_the_same_in_every_match(bench):
     files = {"a.py": playing("'RPS'[hash(line.split('time_left')[0]) % 3]")}
-    first, again, other = (bench.moves(files, rounds=20, seed=seed) for seed in "112")
-    assert first == again != other
+    first, other = (bench.moves(files, rounds=20, seed=seed) for seed in "12")
+    assert first == other
+    assert set(first) == set("RPS")
 
 
 def test_a_traceback_shows_the_bots_lines_and_not_the_launchers(bench):

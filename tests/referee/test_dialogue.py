@@ -67,14 +67,14 @@ def test_end_reaches_the_bot_and_then_its_stdin_closes(tmp_path, paper):
     assert json.loads((tmp_path / "end").read_text())["scores"] == [0, 5]
 
 
-def test_each_seat_has_seeds_of_its_own_that_follow_the_matchs(tmp_path):
-    bot = python_bot(tmp_path / "bot.py", "print(start['entropy'], hash('x'), file=sys.stderr)")
+def test_each_seat_has_a_seed_of_its_own_that_follows_the_matchs(tmp_path):
+    bot = python_bot(tmp_path / "bot.py", "print(start['entropy'], file=sys.stderr)")
     logs = [
         tuple(seat.log for seat in play(bot, bot, seed=seed, rules={"max_rounds": 1}).seats)
         for seed in ("a", "a", "b")
     ]
     assert logs[0] == logs[1]
-    assert len({word for log in (*logs[0], *logs[2]) for word in log.split()}) == 8
+    assert len({word for log in (*logs[0], *logs[2]) for word in log.split()}) == 4
 
 
 LENIENT = {

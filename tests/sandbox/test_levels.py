@@ -113,14 +113,14 @@ def test_a_machine_that_runs_out_of_memory_blames_no_bot(level, tmp_path):
 
 async def test_bubblewrap_starts_only_once_it_is_sure_to_die_with_us(monkeypatch):
     need("bwrap")
-    tie, programs = box._tie_to_our_life, []
+    tie, programs = box.tie_to_our_life, []
 
     def late_tie(group, stack):
         time.sleep(0.3)
         programs.append(Path(f"/proc/{group}/comm").read_text())
         tie(group, stack)
 
-    monkeypatch.setattr(box, "_tie_to_our_life", late_tie)
+    monkeypatch.setattr(box, "tie_to_our_life", late_tie)
     async with open_sandbox("namespaces"):
         assert programs == ["sh\n"]
 

@@ -1,5 +1,6 @@
 """`botbout match`."""
 
+import time
 from functools import partial
 
 from botbout.cli.console import TerminalConsole
@@ -22,10 +23,15 @@ def match(
     logs
         Print the bots' stderr by round, and put it in that report.
     """
+    began = time.monotonic()
+
+    import msgspec
+
     from botbout.admission.settings import read_settings
     from botbout.cli.output.logs import show_log
-    from botbout.cli.output.match import show_match
+    from botbout.cli.output.match import show_match, show_timing
     from botbout.commands.match import play_single_match
+    from botbout.model.timing import timing_of
 
     settings = read_settings(given_settings(flags, out=out, logs=logs))
     job = partial(play_single_match, stored=out is not None, console=TerminalConsole())
@@ -33,7 +39,10 @@ def match(
     for seat in result.seats:
         if settings.trace or logs:
             show_log(seat)
+    names = [seat.bot for seat in result.seats]
+    timing = timing_of(time.monotonic() - began, names, enumerate(result.seats))
     if settings.json:
-        print_json(summary)
+        print_json(msgspec.to_builtins(summary) | {"timing": timing})
     else:
         show_match(summary)
+        show_timing(timing)

@@ -1,6 +1,7 @@
 """`botbout run`."""
 
 import sys
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, redirect_stdout
 from dataclasses import replace
@@ -156,6 +157,8 @@ async def _watch(
 
 
 async def _play(given: _Given, stdout: TextIO) -> None:
+    began = time.monotonic()
+
     from botbout.admission.settings import read_settings
     from botbout.commands.publishing import publish
     from botbout.commands.run import advise_openings, run_tournament
@@ -174,14 +177,16 @@ async def _play(given: _Given, stdout: TextIO) -> None:
                 followed=settings.watch,
                 game=GameChoice(trusted=settings.trust_game),
             )
+            timing = results.timing(time.monotonic() - began)
             with redirect_stdout(stdout):
                 if settings.json:
-                    tournament_json(results, as_data(stdout))
+                    tournament_json(results, as_data(stdout), timing)
                 else:
                     from botbout.cli.output.results import show_results
 
-                    show_results(results)
+                    show_results(results, timing)
             stdout.flush()
             advise_openings(results.plan.terms, results.tally)
             table = out / "standings.csv"
+            notify(f"It took {timing.seconds:,.1f} s.")
             notify(f"Seed {results.public_seed}. Wrote {written.front_page} and {table}.")

@@ -207,6 +207,9 @@ class Pairing(NamedTuple):
         return self.deal, sorted(self.seats)
 
 
+Numbered = tuple[int, Pairing]  # with its place in the schedule
+
+
 class Played(NamedTuple):
     """What pairing and ranking need to know of a finished match. Each tuple is in seat order."""
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import trio
 
 from botbout.errors import HostError
-from botbout.model.records import BotRef, MatchResult, MatchSpec, Pairing
+from botbout.model.records import BotRef, MatchResult, MatchSpec, Numbered, Pairing
 from botbout.model.terms import Terms
 from botbout.runners import TRIES, Runner
+from botbout.runners.match_order import lanes
 
 _MOST_UNDELIVERED = 256
 
@@ -35,20 +36,24 @@ async def play_all(
     runner: Runner,
     terms: Terms,
     bots: Sequence[BotRef],
-    pairings: Iterable[tuple[int, Pairing]],
+    pairings: Iterable[Numbered],
     deliver: Callable[[list[Done]], Awaitable[None]],
     set_aside: Callable[[int], None] = lambda number: None,
+    *,
+    in_any_order: bool = False,
 ) -> None:
     """Plays numbered pairings, and delivers results as they finish, together if several wait.
 
     A match that fails is set aside while the rest go on. MatchesSetAside then gives the cause.
+    Unless they may be played `in_any_order`, no pairing is asked for before it can begin.
     """
-    waiting = iter(pairings)
-    finished, to_deliver = trio.open_memory_channel[Done](min(runner.capacity, _MOST_UNDELIVERED))
+    count = runner.capacity
+    shares = lanes(pairings, count, len(bots)) if in_any_order else [iter(pairings)] * count
+    finished, to_deliver = trio.open_memory_channel[Done](min(count, _MOST_UNDELIVERED))
     failures, first_cause = 0, ""
     first_error: HostError | None = None
 
-    async def play_some(results: trio.MemorySendChannel[Done]) -> None:
+    async def play_some(waiting: Iterable[Numbered], results: trio.MemorySendChannel[Done]) -> None:
         nonlocal failures, first_cause, first_error
         async with results:
             for number, pairing in waiting:
@@ -64,8 +69,8 @@ async def play_all(
 
     async with trio.open_nursery() as nursery:
         with finished:
-            for _ in range(runner.capacity):
-                nursery.start_soon(play_some, finished.clone())
+            for share in shares:
+                nursery.start_soon(play_some, share, finished.clone())
         async for first in to_deliver:
             batch = [first]
             with suppress(trio.WouldBlock, trio.EndOfChannel):

@@ -1,6 +1,7 @@
 """Plays matches on this machine's cores: one worker process, and one match, for each."""
 
 import os
+from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -14,6 +15,7 @@ from botbout.runners import local_worker, with_tries
 from botbout.runners.local_worker import Answer, Order
 from botbout.runners.machine import Machine
 from botbout.sandbox.claims import usable_cores
+from botbout.sandbox.warm import MOST_IDLE
 from botbout.support.children import Child, start_child
 
 
@@ -25,7 +27,7 @@ class LocalRunner:
         self._machine = machine
         self._sandbox = replace(machine.sandbox, private=())
         self._turns = trio.Semaphore(jobs)
-        self._idle: list[Child[Answer]] = []
+        self._idle: dict[Child[Answer], deque[str]] = {}  # with the roots of its latest bots
 
     async def play(self, spec: MatchSpec) -> MatchResult:
         return await with_tries(lambda: self.try_once(spec))
@@ -44,12 +46,15 @@ class LocalRunner:
     async def close(self) -> None:
         async with trio.open_nursery() as nursery:
             while self._idle:
-                nursery.start_soon(self._idle.pop().stop)
+                nursery.start_soon(self._idle.popitem()[0].stop)
 
     async def _ask_a_worker(self, order: Order) -> Answer:
-        if self._idle:
-            worker = self._idle.pop()
+        roots = [program.root for program in order.programs]
+        if idle := self._idle:
+            worker = max(reversed(idle), key=lambda each: len({*roots}.intersection(idle[each])))
+            latest = idle.pop(worker)
         else:
+            latest = deque(maxlen=MOST_IDLE)
             worker = await start_child(local_worker.__name__, Answer, title="A worker process")
         answer = None
         try:
@@ -60,7 +65,8 @@ class LocalRunner:
                 status = await worker.stop()
         if answer is None:
             raise HostError(f"A worker process ended with status {status}.")
-        self._idle.append(worker)
+        latest.extend(roots)
+        self._idle[worker] = latest
         return answer
 
 

@@ -8,6 +8,7 @@ from typing import TextIO
 
 import msgspec
 
+from botbout.model.timing import Timing
 from botbout.support.text import json_text, spreadsheet_cell
 from botbout.tournament.results import Results
 
@@ -47,9 +48,11 @@ CSV_FILES = {
 }
 
 
-def tournament_json(results: Results, file: TextIO) -> None:
+def tournament_json(results: Results, file: TextIO, timing: Timing | None = None) -> None:
     head = msgspec.to_builtins(results.summary(whole=False))
     del head["head_to_head"], head["matches"]
+    if timing:
+        head["timing"] = timing
     file.write(json_text(head).removesuffix("}"))
     _write_list(file, "head_to_head", results.head_to_head())
     _write_list(file, "matches", map(results.summarise, results.stored_matches()))

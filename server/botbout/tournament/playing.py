@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 
 import trio
 
-from botbout.model.records import Played
+from botbout.model.records import Numbered, Played
 from botbout.runners import Runner
 from botbout.runners.batch import Done, play_all
 from botbout.store import Store, StoredTournament
 from botbout.store.database import LockLost
 from botbout.tournament.progress import Progress
-from botbout.tournament.reuse import Numbered, Reuse
+from botbout.tournament.reuse import Reuse
 
 OnProgress = Callable[[int, int], None]
 """Is given the number of matches stored, and the number expected in all."""
@@ -55,7 +55,7 @@ async def play_tournament(
             unplayed = await trio.to_thread.run_sync(reuse.take_over, unplayed)
             stored = await trio.to_thread.run_sync(store.count_matches, tournament.id)
         on_progress(stored, progress.schedule.expected_matches)
-        await play_all(runner, terms, bots, unplayed, keep)
+        await play_all(runner, terms, bots, unplayed, keep, in_any_order=True)
     if left_over := progress.beyond_the_end():
         await trio.to_thread.run_sync(store.reopen, tournament.id, left_over)
     on_progress(stored, stored)

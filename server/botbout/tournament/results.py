@@ -9,6 +9,7 @@ from botbout.model import summaries
 from botbout.model.parameters import Source
 from botbout.model.plan import PERSON, Plan
 from botbout.model.summaries import summarise
+from botbout.model.timing import Timing, timing_of
 from botbout.pairing import Schedule, Tie
 from botbout.pairing.unscheduled import UNSCHEDULED
 from botbout.ranking import how_ordered, how_repetitive, how_sure, league_order, standings, who_won
@@ -74,6 +75,16 @@ class Results:
         """The seed, or "" while it would give away cards that are still to be played."""
         secret = self.plan.terms.dealt and not self.tournament.finished
         return "" if secret else self.plan.terms.seed
+
+    def timing(self, seconds: float) -> Timing:
+        """Of a command that took so long. The bots are in the order of the standings."""
+        places = {bot: place for place, bot in enumerate(self.order)}
+        seats = (
+            (places[bot], seat)
+            for match in self.stored_matches()
+            for bot, seat in zip(match.table, match.seats, strict=True)
+        )
+        return timing_of(seconds, [self.names[bot] for bot in self.order], seats)
 
     def summarise(self, match: StoredMatch) -> summaries.Match:
         return summarise_stored(self.plan, match)

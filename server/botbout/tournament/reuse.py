@@ -6,7 +6,7 @@ from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from botbout.model.plan import Update
-from botbout.model.records import Pairing, Played
+from botbout.model.records import Numbered, Pairing, Played
 from botbout.store import Store, StoredMatch, StoredTournament
 from botbout.store.details import DAMAGE, decode_detail
 from botbout.store.match_rows import Origin, Reference
@@ -14,8 +14,6 @@ from botbout.tournament.progress import Progress
 from botbout.tournament.results import rotations_of
 
 _PAGE = 200
-
-Numbered = tuple[int, Pairing]
 
 
 class _Match(NamedTuple):

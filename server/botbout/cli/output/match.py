@@ -4,6 +4,8 @@ from textwrap import indent
 
 from botbout.cli.terminal import say
 from botbout.model.summaries import Fault, Match
+from botbout.model.timing import Timing
+from botbout.support.notices import notify
 from botbout.support.text import json_text, one_line, shorten
 
 _STDERR_LINES = 17  # all that a fault keeps of an error's report
@@ -21,6 +23,11 @@ def show_match(match: Match) -> None:
         if seat.fault:
             say()
             show_fault(seat.bot, seat.fault)
+
+
+def show_timing(timing: Timing) -> None:
+    charges = ", ".join(f"{each.bot} {each.time_ms:,.0f} ms" for each in timing.bots)
+    notify(one_line(f"It took {timing.seconds:,.1f} s. Charged for their moves: {charges}."))
 
 
 def show_fault(bot: str, fault: Fault) -> None:

@@ -9,6 +9,7 @@ from rich.cells import cell_len
 from botbout.cli.output.match import show_fault
 from botbout.cli.terminal import say
 from botbout.model.summaries import Standing
+from botbout.model.timing import Timing
 from botbout.pairing import Tie
 from botbout.store import StoredMatch
 from botbout.support.text import one_line
@@ -19,7 +20,7 @@ _MOST_FORFEITS = 10
 _WIDTH = 100
 
 
-def show_results(results: Results) -> None:
+def show_results(results: Results, timing: Timing) -> None:
     """The table comes last, so that it is what stays on the screen."""
     _show_forfeits(results)
     if results.format.is_bracket:
@@ -33,6 +34,8 @@ def show_results(results: Results) -> None:
     legend, rows = results.legend, [_cells(standing) for standing in results.standings]
     if any(legend.byes):
         rows = [row | {"Byes": str(byes)} for row, byes in zip(rows, legend.byes, strict=True)]
+    for row, charged in zip(rows, timing.bots, strict=True):
+        row["ms/match"] = f"{charged.time_ms / max(1, charged.matches):,.0f}"
     if results.plan.terms.seats > 2 or results.standings[0].buchholz is not None:
         say(fill(" ".join([legend.order, *legend.meanings]).strip(), _WIDTH) + "\n")
     show_table([list(rows[0]), *(list(row.values()) for row in rows)])

@@ -1,0 +1,262 @@
+"""Kept sandboxes: when one is used again, what its parent imports, and when it ends."""
+
+import os
+import signal
+from contextlib import ExitStack
+
+import pytest
+import trio
+from msgspec.structs import replace
+
+from botbout.bots.languages.python_preloads import preloads
+from botbout.errors import HostError
+from botbout.model.environments import EntryPoint
+from botbout.model.records import BotRef, GameRef, Limits, MatchSpec, Program
+from botbout.referee import play
+from botbout.sandbox import Quota, WarmSandboxes
+from botbout.sandbox import warm as warm_module
+from botbout.sandbox.workspace import remove_tree
+from tests.bots.bench import Bench, bundle, lasting_sandbox
+from tests.helpers import descendants, empty_venv, is_running, wait_until, write
+from tests.programs import need
+from tests.sandbox.twice import run_once
+from tests.sandbox.users import cgroup_home
+
+WHICH_SANDBOX = ("stat", "-c", "%z", "/")
+IS_A_FORK = "print('botbout_adapters.preloading' in __import__('sys').modules)\n"
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    need("bwrap")
+    with lasting_sandbox("namespaces") as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def bench(sandbox):
+    return Bench(sandbox)
+
+
+@pytest.fixture
+def warm():
+    with WarmSandboxes() as sandboxes:
+        yield sandboxes
+
+
+@pytest.fixture
+def output(warm, sandbox):
+    def run(program, sandbox=sandbox):
+        finished = trio.run(run_once, warm, sandbox, program)
+        assert finished.status == 0, finished
+        return finished.stdout.decode().strip()
+
+    return run
+
+
+def command(sandbox, words=WHICH_SANDBOX):
+    root = sandbox.new_folder()
+    (root / "bot").mkdir()
+    return Program(str(root), words)
+
+
+def script(bench, source, **others):
+    data = bundle({"main.py": source} | {f"{name}.py": text for name, text in others.items()})
+    return trio.run(bench.builder.build, data, "rps", 512, EntryPoint("main.py", "wire"))
+
+
+def with_package(sandbox, folder, source):
+    """A bench whose Python has this for its pandas, which is one of those that are preloaded."""
+    write(empty_venv(folder / "venv") / "pandas.py", source)
+    return Bench(sandbox, python=str(folder / "venv/bin/python"))
+
+
+def processes_of(action):
+    before = set(descendants(os.getpid()))
+    action()
+    return set(descendants(os.getpid())) - before
+
+
+def test_a_sandbox_serves_one_bot_and_one_match_at_a_time(sandbox, warm, output):
+    ada, bob = command(sandbox), command(sandbox)
+    first = output(ada)
+    assert output(bob) != first == output(ada)
+
+    async def beside_itself():
+        with ExitStack() as stack:
+            await warm.start(sandbox, ada, Quota(), stack)
+            return (await run_once(warm, sandbox, ada)).stdout.decode().strip()
+
+    assert trio.run(beside_itself) != first
+
+
+def test_sockets_that_hold_each_other_do_not_reach_the_next_match(bench, output):
+    program = script(
+        bench,
+        """
+        import socket
+        print(open("/proc/net/unix").read().count("\\n") - 1)
+        for _ in range(20):
+            one, other = socket.socketpair()
+            socket.send_fds(one, [b"note"], [one.fileno(), other.fileno()])
+        """,
+    )
+    assert [output(program) for _ in range(2)] == ["0", "0"]
+
+
+def test_a_sandbox_that_is_not_shown_to_be_clean_is_thrown_away(sandbox, output, monkeypatch):
+    program = command(sandbox)
+    first = output(program)
+    monkeypatch.setattr("botbout.sandbox.parent.Parent._count_sockets", lambda _: b"one more")
+    assert output(program) == first != output(program)
+
+
+def test_an_idle_sandbox_that_was_killed_costs_no_match(sandbox, output):
+    program = command(sandbox)
+    kept = processes_of(lambda: output(program))
+    os.kill(min(kept, key=lambda pid: len(descendants(pid))), signal.SIGKILL)
+    wait_until(lambda: not any(map(is_running, kept)))
+    assert output(program) != output(program) == output(program)
+
+
+def test_a_parent_that_is_killed_in_a_match_is_the_hosts_failure(sandbox, warm):
+    async def match():
+        before = set(descendants(os.getpid()))
+        with ExitStack() as stack:
+            box = await warm.start(sandbox, command(sandbox, ("sleep", "60")), Quota(), stack)
+            _, _, parent, _ = (pid for pid in descendants(os.getpid()) if pid not in before)
+            await box.wait_at_gate()
+            box.open_gate()
+            os.kill(parent, signal.SIGKILL)
+            wait_until(box.exit_status)
+
+    with pytest.raises(HostError, match="killed from outside"):
+        trio.run(match)
+
+
+@pytest.mark.parametrize("bound", ["MOST_IDLE", "MOST_IDLE_BYTES", "LONGEST_IDLE_SECONDS", "files"])
+def test_an_idle_sandbox_ends_at_each_bound_and_when_its_bot_is_removed(
+    bound, sandbox, warm, output, monkeypatch
+):
+    program = command(sandbox)
+    kept = processes_of(lambda: output(program))
+    warm.tidy()
+    assert sum(map(is_running, kept)) == 3
+    if bound == "files":
+        remove_tree(program.root)
+    else:
+        monkeypatch.setattr(warm_module, bound, 0)
+    warm.tidy()
+    assert not any(map(is_running, kept))
+
+
+def test_the_sandbox_that_was_used_last_is_the_one_that_stays(sandbox, output, monkeypatch):
+    monkeypatch.setattr(warm_module, "MOST_IDLE", 1)
+    ada, bob = command(sandbox), command(sandbox)
+    first, second = output(ada), output(bob)
+    assert (output(bob) == second, output(ada) == first) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ('#!python\n"""Doc.\n\nimport re\n"""\nimport os, json as j  # x\n\nx = 1\n', "json"),
+        ("from scipy import (\n  stats,  # (a)\n  io,\n)\nimport re\n", "scipy scipy.stats re"),
+        ("import numpy as np\r\nimport torch.nn.functional as F\r\n", "numpy numpy.random torch"),
+        ("import os\nos.environ['A'] = '1'\nimport numpy\n", ""),
+        ("import os; os.environ['A'] = '1'\nimport numpy\n", ""),
+        ("import json, helper, numpy\n", "json"),
+        ("from . import helper\nimport numpy\n", ""),
+        ("try:\n    import numpy\nexcept ImportError:\n    pass\n", ""),
+        ("import antigravity, numpy.f2py.__main__\n", "numpy numpy.random"),
+    ],
+)
+def test_only_listed_modules_among_the_opening_imports_are_preloaded(source, expected):
+    assert preloads(source.encode()) == tuple(expected.split())
+
+
+def test_preloaded_generators_differ_between_matches_unless_the_bot_seeds_them(bench, output):
+    draw = "print(random.random(), numpy.random.random())\n"
+    source = f"import random, numpy\n{IS_A_FORK}{draw}random.seed(1)\nnumpy.random.seed(1)\n{draw}"
+    program = script(bench, source)
+    if "numpy" not in dict(trio.run(bench.builder.installation, "python").packages):
+        pytest.skip("the bots' Python has no numpy")
+    first, second, cold = (
+        output(each).split() for each in (program, program, replace(program, forking=None))
+    )
+    assert (first[0], second[0], cold[0]) == ("True", "True", "False")
+    assert first[1] != second[1]
+    assert first[2] != second[2]
+    assert first[3:] == second[3:] == cold[3:]
+
+
+def test_an_adapter_seeds_a_preloaded_generator_as_it_does_any_other(bench):
+    source = "import random\ndef choose_move(view):\n    return random.choice('RPS')\n"
+    program = bench.build({"bot.py": source}, "rps")
+    spec = MatchSpec(GameRef("rps"), {"rounds": 30}, "1", (BotRef("a", ""),) * 2, Limits())
+    warm, cold = (
+        trio.run(play, spec, [each, each], bench.sandbox).replay.moves
+        for each in (program, replace(program, forking=None))
+    )
+    assert len(warm) == 30
+    assert warm == cold
+
+
+def test_a_bots_own_module_is_never_hidden_by_a_loaded_one(bench, output):
+    program = script(bench, f"import json\n{IS_A_FORK}print(json.OWN)", json="OWN = 7")
+    assert output(program).split() == ["False", "7"]
+
+
+@pytest.mark.parametrize("change", [{"env": {"PYTHONPATH": "."}}, {"command": ("env", "K=1")}])
+def test_with_packages_or_parameters_of_its_own_it_gets_a_new_python(change, bench, output):
+    program = script(bench, IS_A_FORK)
+    env = program.env | change.get("env", {})
+    changed = replace(program, env=env, command=(*change.get("command", ()), *program.command))
+    assert (output(program), output(changed)) == ("True", "False")
+
+
+@pytest.mark.parametrize(
+    ("package", "is_forked"),
+    [
+        ("pass", True),
+        ("import _thread, time; _thread.start_new_thread(time.sleep, (60,))", False),
+        ("import mmap; shared = mmap.mmap(-1, 4096)", False),
+        ("kept = open(__file__)", False),
+        ("import random; random.random()", False),
+    ],
+)
+def test_a_package_that_forks_would_share_is_not_preloaded(
+    package, is_forked, sandbox, output, tmp_path
+):
+    program = script(with_package(sandbox, tmp_path, package), f"import pandas\n{IS_A_FORK}")
+    assert output(program) == str(is_forked)
+
+
+@pytest.mark.parametrize("level", ["full", "namespaces"])
+def test_a_preloaded_package_counts_towards_memory_and_start_up(level, tmp_path):
+    package = """
+        import time
+        table = b"x" * (24 << 20)
+        while time.process_time() < 0.1:
+            pass
+    """
+    source = """
+        import pandas, sys, time
+        print("botbout_adapters.preloading" in sys.modules, file=sys.stderr)
+        for line in sys.stdin:
+            hoard = b"x" * (44 << 20) if '"turn"' in line else b""
+            time.sleep(len(hoard) and 0.1)
+            print('{"move":"R"}', flush=True)
+    """
+    need("bwrap")
+    if level == "full":
+        cgroup_home()
+    with lasting_sandbox(level) as sandbox:
+        program = script(with_package(sandbox, tmp_path, package), source)
+        rock = command(sandbox, ("sh", "-c", """while read -r _; do echo '{"move":"R"}'; done"""))
+        for memory_mb, fault in ((64, "memory"), (96, None)):
+            limits = Limits(memory_mb=memory_mb, move_ms=10_000)
+            spec = MatchSpec(GameRef("rps"), {"rounds": 1}, "1", (BotRef("a", ""),) * 2, limits)
+            seat = trio.run(play, spec, [program, rock], sandbox).seats[0]
+            assert (seat.log, seat.fault and seat.fault.kind) == ("True\n", fault)
+            assert seat.startup_ms >= 100
