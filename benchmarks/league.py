@@ -70,9 +70,8 @@ def _seconds(bots: Path, cores: int) -> float:
 def _compare(jobs: dict[str, Callable[[], float]], turns: int) -> None:
     seconds = dict(zip(jobs, map(median, in_turn(list(jobs.values()), turns)), strict=True))
     for name, each in seconds.items():
-        print(
-            f"{name}: {MATCHES} matches in {each:.1f} s, {1000 * MATCHES / each:,.0f} rounds a second"
-        )
+        rate = 1000 * MATCHES / each
+        print(f"{name}: {MATCHES} matches in {each:.1f} s, {rate:,.0f} rounds a second")
     if _KAGGLE in seconds:
         verdict(f"one core to {_KAGGLE}", seconds[_KAGGLE] / seconds[_ONE], least=11)
     if _TWO in seconds:

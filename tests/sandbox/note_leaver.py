@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-SCRATCH = Path(os.environ["TMPDIR"])
+SCRATCH = Path(os.environ.get("TMPDIR", ""))
 MARK = 1234
 ADD_KEY, KEYCTL = {"x86_64": (248, 250), "aarch64": (217, 219)}[os.uname().machine]
 USER_KEYRING, SEARCH = -4, 10
