@@ -107,7 +107,7 @@ def test_sockets_that_hold_each_other_do_not_reach_the_next_match(bench, output)
 def test_a_sandbox_that_is_not_shown_to_be_clean_is_thrown_away(sandbox, output, monkeypatch):
     program = command(sandbox)
     first = output(program)
-    monkeypatch.setattr("botbout.sandbox.parent.Parent._count_sockets", lambda _: b"one more")
+    monkeypatch.setattr("botbout.sandbox.parent.Parent._has_sockets", lambda _: True)
     assert output(program) == first != output(program)
 
 

@@ -58,7 +58,6 @@ class Parent:
         tie_to_our_life(self._process.pid, stack)
         self._pid = self.size_bytes = 0
         self.preloading_ns = 0
-        self._sockets = b""
         self._has_child = False
 
     async def warm_up(self) -> None:
@@ -78,7 +77,7 @@ class Parent:
         cpu_ns = int(await self._hear(b"warm "))
         (meter := Meter(self._process.pid)).read()
         _monitor, _init, self._pid = meter.processes
-        self.size_bytes, self._sockets = anonymous_bytes(self._pid), self._count_sockets()
+        self.size_bytes = anonymous_bytes(self._pid)
         if self._forking:
             self.preloading_ns = cpu_ns
             # A page that the bot then changes counts twice, so a close case is judged cold.
@@ -122,8 +121,7 @@ class Parent:
     def is_as_new(self) -> bool:
         """Whether the last match is shown to have left nothing."""
         with suppress(OSError):
-            # Sockets that were sent through each other outlive their processes for a while.
-            return not self._has_child and self._count_sockets() == self._sockets
+            return not (self._has_child or self._has_sockets())
         return False
 
     def kill(self) -> None:
@@ -154,9 +152,10 @@ class Parent:
             raise HostError(f"A sandbox can't be kept: {said.decode(errors='replace')}")
         return said.removeprefix(expected)
 
-    def _count_sockets(self) -> bytes:
-        with open(f"/proc/{self._pid}/net/sockstat", "rb", buffering=0) as counts:
-            return counts.read(CHUNK_BYTES).partition(b"\n")[0]
+    def _has_sockets(self) -> bool:
+        """Those that were sent through each other outlive their processes for a while."""
+        with open(f"/proc/{self._pid}/net/unix", "rb", buffering=0) as table:
+            return table.read(CHUNK_BYTES).count(b"\n") != 1  # its heading
 
 
 class _ForkedBox(Box):
