@@ -79,6 +79,10 @@ WHILE_IT_LASTS = {
         lambda: signal.getsignal(signal.SIGUSR1),
         lambda: signal.signal(signal.SIGUSR1, signal.SIG_IGN),
     ),
+    "a blocked signal": (
+        lambda: sorted(signal.pthread_sigmask(signal.SIG_BLOCK, ())),
+        lambda: signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR2]),
+    ),
     "a timer": (lambda: signal.getitimer(signal.ITIMER_REAL)[0] > 0, lambda: signal.alarm(MARK)),
 }
 # At the landlock level, a bot can't change these, or they are the whole machine's.

@@ -54,6 +54,7 @@ def test_where_there_are_namespaces_both_matches_had_one_sandbox(trial):
 def test_it_has_nothing_of_its_parents(trial, kind):
     for report in trial.reports[kind]:
         assert report["before"]["open descriptors"] == [0, 1, 2]
+        assert report["before"]["a blocked signal"] == []
         assert report["before"]["pid 1's memory"] == ("error 13" if trial.is_warm else False)
         if trial.is_warm:
             assert report["capabilities"] == ["0" * 16] * 5

@@ -207,6 +207,13 @@ def test_a_bots_own_module_is_never_hidden_by_a_loaded_one(bench, output):
     assert output(program).split() == ["False", "7"]
 
 
+def test_a_bots_own_module_is_never_hidden_by_an_installed_one(sandbox, output, tmp_path):
+    bench = with_package(sandbox, tmp_path, "")
+    write(next(tmp_path.glob("venv/lib/*/site-packages")) / "main.py", "")
+    write(next(tmp_path.glob("venv/lib/*/site-packages")) / "tools.py", "OWN = 0")
+    assert output(script(bench, "import pandas, tools\nprint(tools.OWN)", tools="OWN = 7")) == "7"
+
+
 @pytest.mark.parametrize("change", [{"env": {"PYTHONPATH": "."}}, {"command": ("env", "K=1")}])
 def test_with_packages_or_parameters_of_its_own_it_gets_a_new_python(change, bench, output):
     program = script(bench, IS_A_FORK)

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 import trio
@@ -13,10 +12,8 @@ from botbout.model.environments import EntryPoint
 from botbout.sandbox import Quota, WarmSandboxes, open_sandbox
 
 
-async def run_once(warm, sandbox, program, quota=Quota()):  # noqa: B008 (it is frozen)
-    with ExitStack() as stack:
-        box = await warm.start(sandbox, program, quota, stack)
-        return await box.run_to_end(60, 1 << 20)
+async def run_once(warm, sandbox, program):
+    return await warm.run(sandbox, program, Quota(), seconds=60)
 
 
 async def reports(level, bot):

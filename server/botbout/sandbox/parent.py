@@ -76,7 +76,7 @@ class Parent:
         self._line.send(marshal.dumps(settings, _MARSHAL_VERSION))
         cpu_ns = int(await self._hear(b"warm "))
         (meter := Meter(self._process.pid)).read()
-        _monitor, _init, self._pid = meter.processes
+        *_, self._pid = meter.processes
         self.size_bytes = anonymous_bytes(self._pid)
         if self._forking:
             self.preloading_ns = cpu_ns

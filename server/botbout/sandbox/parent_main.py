@@ -29,6 +29,7 @@ _SECCOMP_MODE_FILTER, _BPF_INSTRUCTION_BYTES = 2, 8
 _CAPABILITIES_VERSION = 0x20080522
 _ADMIN = 1 << 21  # CAP_SYS_ADMIN
 _MOST_DESCRIPTORS, _LONGEST_ORDER = 8, 256 * 1024
+_ALL_SIGNALS = _signal.valid_signals()
 
 _libc = ctypes.CDLL(None, use_errno=True)
 # Looked up once, and not in every fork.
@@ -145,8 +146,8 @@ def _be_pid_1(
     os.chdir("/box/bot")
     _hold(0, 0)
     _check(_prctl(_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(calls), 0, 0))
-    # A pid 1 gets only those signals from its namespace that it has a handler for.
-    on_interrupt = _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
+    # From inside its namespace, a pid 1 gets only the signals that it handles, as Python does some.
+    _signal.pthread_sigmask(_signal.SIG_SETMASK, _ALL_SIGNALS)
     scratch = os.open("/tmp", os.O_PATH)
     rights = _socket.SOL_SOCKET, _socket.SCM_RIGHTS, scratch.to_bytes(4, sys.byteorder)
     match.sendmsg([b"forked"], [rights])
@@ -158,7 +159,7 @@ def _be_pid_1(
     if bot:
         _reap_until(bot, match)
     match.close()
-    _signal.signal(_signal.SIGINT, on_interrupt)
+    _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
     _check(_prctl(_SET_DUMPABLE, 1, 0, 0, 0))
 
 
@@ -174,15 +175,16 @@ def _mount_afresh(settings: "dict[str, Any]") -> None:
 
 
 def _spawn(command: "list[bytes]", environment: "dict[bytes, bytes]") -> int:
-    ignored_by_python = _signal.SIGPIPE, _signal.SIGXFSZ
+    # Python ignores these two.
+    signals: dict[str, Any] = {"setsigmask": (), "setsigdef": (_signal.SIGPIPE, _signal.SIGXFSZ)}
     if b"/" in command[0]:
         try:
-            return os.posix_spawn(command[0], command, environment, setsigdef=ignored_by_python)
+            return os.posix_spawn(command[0], command, environment, **signals)
         except OSError:
             pass
     # The shell searches PATH, runs a script that has no #! line, and says why a start failed.
     command = [b"/bin/sh", b"-c", b'unset PWD OLDPWD; exec "$@"', b"sh", *command]
-    return os.posix_spawn(command[0], command, environment, setsigdef=ignored_by_python)
+    return os.posix_spawn(command[0], command, environment, **signals)
 
 
 def _reap_until(bot: int, match: _socket.socket) -> "NoReturn":

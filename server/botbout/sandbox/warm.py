@@ -9,7 +9,8 @@ import trio
 
 from botbout.errors import HostError
 from botbout.model.records import Program
-from botbout.sandbox.box import Box
+from botbout.sandbox.box import Box, Finished
+from botbout.sandbox.claims import claim_core, pinned_to
 from botbout.sandbox.launch import MIB, Quota
 from botbout.sandbox.levels import Sandbox
 
@@ -70,6 +71,15 @@ class WarmSandboxes:
                 stack.push(match.pop_all())
                 return box
         return sandbox.start(program, quota, stack)
+
+    async def run(
+        self, sandbox: Sandbox, program: Program, quota: Quota, *, seconds: float
+    ) -> Finished:
+        """As `Sandbox.run`, but started as a match is."""
+        with ExitStack() as stack:
+            with pinned_to(claim_core(stack)):
+                box = await self.start(sandbox, program, quota, stack)
+            return await box.run_to_end(seconds, MIB)
 
     async def keep_tidy(self) -> None:
         while True:

@@ -25,17 +25,26 @@ def preload(modules: str, adapter: str, *arguments: str) -> "Callable[[], None]"
     prepare(arguments[0])
     if adapter != "wire":
         __import__(adapter, globals(), level=1)
+    standard = len(sys.path)
     _import_without_drawing(modules.split())
-    loaded = {name.partition(".")[0] for name in sys.modules} - {"__main__"}
+    # In a new Python, the bot's folder would come before all of these.
+    installed = [
+        name for path in sys.path[standard:] if os.path.isdir(path) for name in os.listdir(path)
+    ]
+    taken = _stems([*sys.modules, *installed]) - {"__main__", "__pycache__", "README", ""}
     for folder in {"/box/bot", os.path.dirname(f"/box/bot/{arguments[0]}")}:
-        if not loaded.isdisjoint(name.partition(".")[0] for name in os.listdir(folder)):
-            sys.exit("A file of the bot's has the name of a module that is loaded.")
+        if taken & _stems(os.listdir(folder)):
+            sys.exit("A file of the bot's has the name of a module that would hide it.")
 
     def resume() -> None:
         _reseed()
         play(adapter, list(arguments))
 
     return resume
+
+
+def _stems(names: "list[str]") -> "set[str]":
+    return {name.partition(".")[0] for name in names}
 
 
 def _import_without_drawing(modules: "list[str]") -> None:

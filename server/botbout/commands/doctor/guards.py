@@ -43,7 +43,7 @@ async def try_guards(sandbox: Sandbox, builder: Builder) -> list[GuardResult]:
             "write more than 64 MiB of scratch": ("fill_scratch", "70", 512),
         }.items():
             env = program.env | {"ATTEMPT": action, "TARGET": target}
-            end = await sandbox.run(replace(program, env=env), Quota(memory_mb), seconds=30)
+            end = await warm.run(sandbox, replace(program, env=env), Quota(memory_mb), seconds=30)
             said = end.stdout.decode().splitlines()
             ended_by_us = said == ["trying"] and end.stopped in ("memory", "processes")
             if said == ["trying", "stopped"] or ended_by_us:
