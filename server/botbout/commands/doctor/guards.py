@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from botbout.bots import Builder, pack
 from botbout.games.registry import DEFAULT_GAME
-from botbout.sandbox import Quota, Sandbox
+from botbout.sandbox import Quota, Sandbox, WarmSandboxes
 
 
 class GuardResult(Struct, omit_defaults=True):
@@ -28,7 +28,7 @@ async def try_guards(sandbox: Sandbox, builder: Builder) -> list[GuardResult]:
     bundle = pack(Path(__file__).with_name("attempts.py"))
     program = await builder.build(bundle.data, DEFAULT_GAME, Quota().memory_mb)
     results = []
-    with _bait() as (file, pid):
+    with _bait() as (file, pid), WarmSandboxes() as warm:
         for attempt, (action, target, memory_mb) in {
             "read a host file": ("read_file", file, 512),
             "change a host file": ("write_file", file, 512),
