@@ -47,9 +47,9 @@ async def play_all(
     A match that fails is set aside while the rest go on. MatchesSetAside then gives the cause.
     Unless they may be played `in_any_order`, no pairing is asked for before it can begin.
     """
-    count = runner.capacity
-    shares = lanes(pairings, count, len(bots)) if in_any_order else [iter(pairings)] * count
-    finished, to_deliver = trio.open_memory_channel[Done](min(count, _MOST_UNDELIVERED))
+    width = runner.capacity
+    shares = lanes(pairings, width, len(bots)) if in_any_order else [iter(pairings)] * width
+    finished, to_deliver = trio.open_memory_channel[Done](min(width, _MOST_UNDELIVERED))
     failures, first_cause = 0, ""
     first_error: HostError | None = None
 

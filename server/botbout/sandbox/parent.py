@@ -47,9 +47,9 @@ class Parent:
         with theirs:
             self._process = subprocess.Popen(
                 self._launch.argv,
-                stdin=theirs,
-                stdout=theirs,
-                stderr=theirs,
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                stderr=theirs.fileno(),
                 cwd="/",
                 env=self._launch.env,
                 start_new_session=True,
@@ -162,7 +162,8 @@ class _ForkedBox(Box):
     """Its first process is the pid 1 of a new namespace, and a child of the parent."""
 
     def __init__(self, parent: Parent, launch: Launch, stack: ExitStack, log_kb: int) -> None:
-        self._parent, self._status, self._preloading_ns = parent, None, 0
+        self._parent, self._preloading_ns = parent, 0
+        self._status: int | None = None
         super().__init__(launch, stack, log_kb)
 
     async def wait_for_fork(self, shares_memory_with: int | None) -> None:
