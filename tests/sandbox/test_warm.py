@@ -229,6 +229,8 @@ def test_with_packages_or_parameters_of_its_own_it_gets_a_new_python(change, ben
         ("import _thread, time; _thread.start_new_thread(time.sleep, (60,))", False),
         ("import mmap; shared = mmap.mmap(-1, 4096)", False),
         ("kept = open(__file__)", False),
+        ("import os; open('/tmp/tried', 'w').close(); os.remove('/tmp/tried')", True),
+        ("open('/tmp/left', 'w').close()", False),
         ("import random; random.random()", False),
     ],
 )

@@ -301,11 +301,14 @@ class Advice(Struct, frozen=True):
     uncaught: str = ""  # a pattern that stderr has only if an error ended it. Else it was logged
 
 
+_FORKS_ALIKE = ("PATH", "PYTHONUNBUFFERED")  # the parent has these as the bot would
+
+
 class Forking(Struct, frozen=True):
     """How a fork of a waiting Python stands in for one command in one environment."""
 
     command: tuple[str, ...]
-    env: dict[str, str]  # apart from PATH
+    env: dict[str, str]  # apart from `_FORKS_ALIKE`
     interpreter: tuple[str, ...]
     preload: tuple[str, ...]  # a module of ours in the root, and the arguments for its `preload`
 
@@ -332,6 +335,6 @@ class Program(Struct, frozen=True):
     @property
     def can_fork(self) -> bool:
         """Not with parameters or packages of its own, which could change how Python starts."""
-        env = {name: value for name, value in self.env.items() if name != "PATH"}
+        env = {name: value for name, value in self.env.items() if name not in _FORKS_ALIKE}
         forking = self.forking
         return forking is not None and (self.command, env) == (forking.command, forking.env)

@@ -51,7 +51,7 @@ def main() -> "Callable[[], None]":
         instructions = file.read()
     calls = _Filter(len(instructions) // _BPF_INSTRUCTION_BYTES, instructions)
     _settle_in(settings)
-    resume = _preload(settings["preload"]) if settings["preload"] else None
+    resume = _preload(settings) if settings["preload"] else None
     _check_that_forks_share_nothing(referee.fileno())
     gc.freeze()  # or a collection in a fork would copy every page
     referee.send(b"warm %d" % time.process_time_ns())
@@ -82,12 +82,21 @@ def _settle_in(settings: "dict[str, Any]") -> None:
     _check(_prctl(_SET_DUMPABLE, 0, 0, 0, 0))
 
 
-def _preload(words: "list[str]") -> "Callable[[], None]":
-    module, *arguments = words
+def _preload(settings: "dict[str, Any]") -> "Callable[[], None]":
+    """With a scratch folder for the while, since an import may try whether it can write."""
+    module, *arguments = settings["preload"]
     sys.path[0] = "/box"
+    _hold(_ADMIN, _ADMIN)
+    _mount_scratch(settings)
+    _hold(0, _ADMIN)
+    free_files = os.statvfs("/tmp").f_ffree
     resume: Callable[[], None] = __import__(module, fromlist=["preload"]).preload(*arguments)
     sys.stdout.flush()  # the referee takes any output for a failure
     sys.stderr.flush()
+    if os.statvfs("/tmp").f_ffree != free_files:
+        sys.exit("A file was left in scratch.")
+    _hold(_ADMIN, _ADMIN)
+    _check(_libc.umount2(b"/tmp", _DETACH))
     return resume
 
 
@@ -142,7 +151,8 @@ def _be_pid_1(
         os.close(cgroup)
     os.setsid()
     _check(_unshare(_NEW_MOUNTS | _NEW_CGROUP))
-    _mount_afresh(settings)
+    _check(_mount(b"proc", b"/proc", b"proc", _NO_SUID | _NO_DEVICES | _NO_EXEC, None))
+    _mount_scratch(settings)
     os.chdir("/box/bot")
     _hold(0, 0)
     _check(_prctl(_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(calls), 0, 0))
@@ -163,8 +173,8 @@ def _be_pid_1(
     _check(_prctl(_SET_DUMPABLE, 1, 0, 0, 0))
 
 
-def _mount_afresh(settings: "dict[str, Any]") -> None:
-    _check(_mount(b"proc", b"/proc", b"proc", _NO_SUID | _NO_DEVICES | _NO_EXEC, None))
+def _mount_scratch(settings: "dict[str, Any]") -> None:
+    """A runtime that lies in /tmp is mounted again on top."""
     covered = {path: os.open(path, os.O_PATH) for path in settings["under_scratch"]}
     options = b"mode=1777,size=%d" % settings["scratch_bytes"]
     _check(_mount(b"tmpfs", b"/tmp", b"tmpfs", _NO_SUID | _NO_DEVICES, options))
