@@ -122,7 +122,7 @@ def test_the_documented_role_can_work_but_read_no_other_table_and_its_password_s
     coordinator = rig.coordinator(seeded_bots(tmp_path / "bots", 3), SHORT, "--logs")
     assert len(coordinator.results()["matches"]) == 3
     assert 1 <= rig.count(f"pg_stat_activity WHERE usename = '{role}'") <= 3
-    (referee,) = descendants(worker.pid)
+    referee, *_ = descendants(worker.pid)  # the others are its kept sandboxes
     seen = [Path("/proc", str(referee), part).read_bytes() for part in ("environ", "cmdline")]
     worker.send(signal.SIGTERM)
     seen += [worker.ends().log.encode(), coordinator.log.encode()]

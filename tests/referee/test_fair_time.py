@@ -206,7 +206,7 @@ def test_a_stalled_referee_blames_no_bot(tmp_path):
     ]
     words = "match", *bots, "--move-ms", "100", "--rule", "max_rounds=100", "--json"
     with closing(Command(tmp_path / "referee", words)) as referee:
-        wait_until(lambda: len(descendants(referee.pid)) >= 4)
+        wait_until(lambda: len(descendants(referee.pid)) >= 6)
         for seconds in (0.3, 3, 0.7, 1.5):
             time.sleep(0.25)
             referee.send(signal.SIGSTOP)
@@ -223,7 +223,7 @@ def test_a_brief_stop_of_the_referee_is_not_charged_to_a_background_thread(tmp_p
     bot = python_bot(tmp_path / "bot.py", setup=setup + "threading.Thread(target=ponder).start()")
     flags = "--game=rps", "--move-ms=50", "--rule=rounds=1000000", "--match-ms=1000", "--json"
     with closing(Command(tmp_path / "referee", ("match", bot, rock, *flags))) as referee:
-        wait_until(lambda: len(descendants(referee.pid)) >= 4)
+        wait_until(lambda: len(descendants(referee.pid)) >= 6)
         for _ in range(5):
             time.sleep(0.1)
             referee.send(signal.SIGSTOP)

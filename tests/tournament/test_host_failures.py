@@ -59,6 +59,7 @@ def test_a_sandbox_that_sometimes_fails_to_start_blames_nobody(bots, tmp_path):
     count = write(tmp_path / "count", "")
     flaky = f"""
         #!/bin/sh
+        case "$*" in */parent/*) exit 1 ;; esac  # none can be kept, so each match starts cold
         echo >>{count}
         [ $(($(wc -l <{count}) % 5)) = 4 ] && echo "bwrap: no room" >&2 && exit 1
         exec {need("bwrap")} "$@"

@@ -214,7 +214,9 @@ async def test_an_unruly_league_leaves_nothing(
     faults = {(s.bot, s.fault.kind) for match in matches for s in match.seats if s.fault}
     assert len(matches) == count
     assert faults == {(kind, kind) for kind in list(UNRULY)[:5]}
-    assert (most_open < 50, most_processes < 110) == (True, True)
+    # Each of the two workers may keep a sandbox for each bot, with 6 descriptors and 3 processes.
+    kept = len(UNRULY) + good if level == "full" else 0
+    assert (most_open < 50 + 6 * kept, most_processes < 110 + 2 * 3 * kept) == (True, True)
     assert set(descendants(os.getpid())) <= others
     assert len(os.listdir("/proc/self/fd")) <= len(descriptors)
     assert leftovers(own_tmpdir, workers) == []
