@@ -1,12 +1,11 @@
 """A command that runs beside the test, as a real process that can be signalled and killed."""
 
-import json
 import os
 import signal
 from contextlib import suppress
 
 from tests.forks import Fork
-from tests.helpers import descendants, wait_until
+from tests.helpers import descendants, untimed, wait_until
 
 
 class Command:
@@ -43,7 +42,7 @@ class Command:
 
     def results(self):
         self.ends()
-        return json.loads(self._out.read_text())
+        return untimed(self._out.read_text())
 
     def send(self, number):
         self._process.send_signal(number)

@@ -83,8 +83,12 @@ def botbout(*arguments, status=0, cwd=".", prefix=None, env=None, own_process=Fa
 
 
 def botbout_json(*arguments, **options):
-    """Without `timing`, the one part that the same seed does not give again."""
-    result = json.loads(botbout(*arguments, "--json", **options).stdout)
+    return untimed(botbout(*arguments, "--json", **options).stdout)
+
+
+def untimed(output):
+    """A command's JSON without `timing`, the one part that the same seed does not give again."""
+    result = json.loads(output)
     if isinstance(result, dict):
         result.pop("timing", None)
     return result
