@@ -64,7 +64,7 @@ def test_a_bot_plays_with_its_dependency_and_a_second_run_asks_no_registry(
     assert registry.asked == []
 
 
-@pytest.mark.parametrize("level", ["namespaces", "landlock", "none"])
+@pytest.mark.parametrize("level", ["landlock", slow("namespaces"), slow("none")])
 @pytest.mark.parametrize("language", ["python", *map(slow, LANGUAGES[1:])])
 def test_packages_are_fetched_at_each_level(level, language, registry, need_runtime, tmp_path):
     need_runtime(language)
@@ -86,7 +86,7 @@ def test_rivals_get_their_own_versions_and_share_the_files_that_they_have_in_com
     assert len({bench.builder.environment(each).name for each in programs}) == 2
 
 
-@pytest.mark.parametrize("language", ["python", "node", slow("rustc"), slow("java")])
+@pytest.mark.parametrize("language", ["python", slow("node"), slow("rustc"), slow("java")])
 def test_a_machine_that_comes_later_gets_the_locked_versions_and_not_the_newest(
     language, registry, new_bench, need_runtime, tmp_path
 ):

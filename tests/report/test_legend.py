@@ -27,7 +27,7 @@ def test_a_swiss_table_explains_byes_and_buchholz_and_a_phone_shows_what_broke_a
 ):
     swiss(tmp_path, rules={"rounds": 5})
     with open_results(tmp_path, None, None) as results:
-        show_results(results)
+        show_results(results, results.timing(0))
         rows = results.standings
     page.set_viewport_size({"width": 375, "height": 700})
     page.goto(report(tmp_path).front_page.as_uri())
@@ -46,7 +46,7 @@ def test_a_swiss_table_explains_byes_and_buchholz_and_a_phone_shows_what_broke_a
 def test_with_more_seats_the_terminal_says_what_a_win_and_a_point_are(tmp_path, capsys):
     swiss(tmp_path, game="highest-card", rules={"n_players": 3, "deals": 1})
     with open_results(tmp_path, None, None) as results:
-        show_results(results)
+        show_results(results, results.timing(0))
     said = " ".join(capsys.readouterr().out.split())
     assert "W is first place alone" in said and "1/2 for each bot that finished behind" in said
     assert "A bye is a round with no table" in said and " Byes " in said

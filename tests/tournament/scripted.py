@@ -25,7 +25,7 @@ class Hosts:
     """Admits any bot, and plays it at random."""
 
     capacity = admits_at_once = 2
-    packages = USUAL_LIMITS
+    packages, fetching = USUAL_LIMITS, ()
 
     def __init__(self):
         self.played, self.most = [], None

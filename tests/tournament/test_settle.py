@@ -188,7 +188,7 @@ def test_an_uneven_table_says_how_it_is_ordered(tmp_path, capsys):
     page = report(tmp_path).front_page.read_text()
     assert says in page and "Mean<br>result" in page
     with open_results(tmp_path, None, None) as results:
-        show_results(results)
+        show_results(results, results.timing(0))
     shown = " ".join(capsys.readouterr().out.split())
     assert says in shown and "1 P 0.750" in shown
 

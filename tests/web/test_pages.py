@@ -48,10 +48,10 @@ def the_new_contest_form_speaks_plainly_and_keeps_what_was_typed(site, page):
     for game in ("Dynamite", "Highest Card"):
         follow(page, game)
         assert "_" not in page.locator("main").inner_text()
-    page.get_by_label("Deals").fill("1.000")
+    page.get_by_role("textbox", name="Deals").fill("1.000")
     click(page, "Create the contest")
     expect(page.get_by_role("alert")).to_contain_text("“Deals” must be a whole number")
-    page.get_by_label("Deals").fill("1,000")
+    page.get_by_role("textbox", name="Deals").fill("1,000")
     page.get_by_label("Players").fill("1")
     click(page, "Create the contest")
     expect(page.get_by_role("alert")).to_contain_text(re.compile("“Players”.*at least 2"))

@@ -64,7 +64,9 @@ for each in reversed(list(importlib.metadata.distributions())):
         name = re.sub(r"[-.]", "_", each.metadata["Name"] or "unnamed")
         record = pathlib.Path(sys.argv[1], f"{name}-{each.version}.dist-info")
         record.mkdir(parents=True, exist_ok=True)
-        (record / "METADATA").write_text(text, "utf-8")
+        heading = text.partition("\\n\\n")[0] + "\\n"
+        facts = re.findall("(?m)^(?:Metadata-|Name:|Version:|Requires-|Provides-).*\\n", heading)
+        (record / "METADATA").write_text("".join(facts), "utf-8")
 """
 _DOWNLOAD_SOURCE = """
 import re, sys, urllib.parse, urllib.request
