@@ -52,6 +52,9 @@ def stored(tmp_path, database_url):
 def test_an_update_a_grading_and_a_game_with_modules_open_whole(stored, database_url):
     then = EXPECTED["tournaments"]
     assert then["updated"]["export"]["reused"] == 3
+    with_modules = "replay", 1, "--tournament", then["modules"]["export"]["id"], *stored
+    assert "add --trust-game once" in botbout(*with_modules, status=2).stderr
+    botbout(*with_modules, "--trust-game")
     for name in ("league", "updated", "grading", "modules"):
         where = {
             "out": stored[1],

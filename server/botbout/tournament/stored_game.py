@@ -7,7 +7,7 @@ from botbout.errors import InputError
 from botbout.games.api import AnyGame
 from botbout.games.loading.copies import has_copy, is_program
 from botbout.games.loading.packing import MANIFEST, unzipped
-from botbout.games.loading.trust import remember, was_run
+from botbout.games.loading.trust import remember, remember_choice, was_chosen, was_run
 from botbout.games.programs.hosting import host_as_admitted
 from botbout.games.registry import find_game, load_game
 from botbout.model.records import GameRef
@@ -35,6 +35,7 @@ NOTHING_SAID = GameChoice()
 def stored_game(store: Store, terms: Terms, choice: GameChoice = NOTHING_SAID) -> AnyGame:
     game = terms.game_ref
     if not game.digest:
+        _check_trusted_path(game, choice)
         return _without_copy(game, choice.moved_to)
     if choice.moved_to and find_game(choice.moved_to).digest != game.digest:
         notify("The files that --game gives did not play this tournament. Its stored copy is used.")
@@ -63,6 +64,20 @@ def check_trusted(store: Store, terms: Terms, choice: GameChoice) -> None:
         f"These results hold a version of the game {one_line(terms.game_name)} {why} with your "
         "rights. If you trust whoever made it, add --trust-game (in Python, trust_game=True)."
     )
+
+
+def _check_trusted_path(game: GameRef, choice: GameChoice) -> None:
+    """Whoever made the results chose that path, and may have put a file there."""
+    if choice.moved_to or not game.has_files or not os.path.exists(game.place):
+        return
+    if choice.trusted:
+        remember_choice("--game", os.path.abspath(game.place))
+    if not was_chosen("--game", os.path.abspath(game.place)):
+        raise UntrustedGame(
+            f"These results name the game {one_line(game.place)}, which you have not chosen here. "
+            "It is Python code, and would run outside the sandbox with your rights. If you trust "
+            "that file, add --trust-game once (in Python, trust_game=True)."
+        )
 
 
 def _without_copy(game: GameRef, moved_to: str | None) -> AnyGame:
