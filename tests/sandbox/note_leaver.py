@@ -14,6 +14,7 @@ SCRATCH = Path(os.environ.get("TMPDIR", ""))
 MARK = 1234
 ADD_KEY, KEYCTL = {"x86_64": (248, 250), "aarch64": (217, 219)}[os.uname().machine]
 USER_KEYRING, SEARCH = -4, 10
+AT_FDCWD, UTIME_NOW = -100, (1 << 30) - 1
 libc = ctypes.CDLL(None)
 
 
@@ -22,7 +23,14 @@ def setting(path, value):
 
 
 def touched(path):
-    return lambda: os.stat(path).st_mtime_ns, lambda: os.utime(path)
+    def in_each_way():
+        now = (ctypes.c_long * 4)(0, UTIME_NOW, 0, UTIME_NOW)
+        libc.utimensat(AT_FDCWD, path.encode(), now, 0)
+        tried(lambda: os.utime(path))
+        with open(path, "wb") as file:
+            os.utime(file.fileno())
+
+    return lambda: os.stat(path).st_mtime_ns, in_each_way
 
 
 def start_a_process():
@@ -88,10 +96,6 @@ WHILE_IT_LASTS = {
 # At the landlock level, a bot can't change these, or they are the whole machine's.
 IN_NAMESPACES = {
     "the scratch folder's mode": (lambda: SCRATCH.stat().st_mode, lambda: SCRATCH.chmod(0o701)),
-    "the scratch folder's time": (
-        lambda: SCRATCH.stat().st_atime == MARK,
-        lambda: os.utime(SCRATCH, (MARK, MARK)),
-    ),
     "the room in scratch": (lambda: os.statvfs(SCRATCH).f_bfree, hold_a_deleted_file),
     "the inode counter": (next_inode, lambda: None),
     "the pid counter": (next_pid, lambda: None),
@@ -103,6 +107,10 @@ IN_NAMESPACES = {
 }
 # Leaving one fails, or works only on some kernels.
 OUT_OF_REACH = {
+    "the scratch folder's time": (
+        lambda: SCRATCH.stat().st_atime == MARK,
+        lambda: os.utime(SCRATCH, (MARK, MARK)),
+    ),
     "the scratch folder's attributes": (
         lambda: os.listxattr(SCRATCH),
         lambda: os.setxattr(SCRATCH, "user.note", b"1"),

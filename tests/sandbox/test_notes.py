@@ -14,7 +14,8 @@ from tests.sandbox import note_leaver, twice
 from tests.sandbox.users import user_for
 
 SETUPS = [(level, name) for level in LEVELS[:-1] for name in ("root", "ordinary")]
-KINDS = pytest.mark.parametrize("kind", ["fork", "exec"])
+KEPT = ["fork", "exec"]
+KINDS = pytest.mark.parametrize("kind", [*KEPT, "cold"])
 
 
 @pytest.fixture(scope="module", params=SETUPS, ids="-".join)
@@ -45,12 +46,13 @@ def test_the_notes_were_really_left(trial, kind):
 
 
 def test_where_there_are_namespaces_both_matches_had_one_sandbox(trial):
-    for kind, (first, second) in trial.reports.items():
+    for kind in KEPT:
+        first, second = trial.reports[kind]
         assert first["is_a_fork"] == second["is_a_fork"] == (trial.is_warm and kind == "fork")
         assert first["sandbox"] == second["sandbox"] or not trial.is_warm
 
 
-@KINDS
+@pytest.mark.parametrize("kind", KEPT)
 def test_it_has_nothing_of_its_parents(trial, kind):
     for report in trial.reports[kind]:
         assert report["before"]["open descriptors"] == [0, 1, 2]

@@ -3,6 +3,8 @@
 import os
 import signal
 from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 import trio
@@ -90,18 +92,44 @@ def test_a_sandbox_serves_one_bot_and_one_match_at_a_time(sandbox, warm, output)
     assert trio.run(beside_itself) != first
 
 
-def test_sockets_that_hold_each_other_do_not_reach_the_next_match(bench, output):
+def test_a_bot_cannot_leave_sockets_behind_to_have_its_sandbox_thrown_away(bench, output):
     program = script(
         bench,
         """
-        import socket
-        print(open("/proc/net/unix").read().count("\\n") - 1)
+        import contextlib, os, socket
+        print(open("/proc/net/unix").read().count("\\n") - 1, os.stat("/").st_ctime_ns)
         for _ in range(20):
             one, other = socket.socketpair()
-            socket.send_fds(one, [b"note"], [one.fileno(), other.fileno()])
+            with contextlib.suppress(PermissionError):
+                socket.send_fds(one, [b"note"], [one.fileno(), other.fileno()])
+                print("sent")
         """,
     )
-    assert [output(program) for _ in range(2)] == ["0", "0"]
+    first, second = output(program), output(program)
+    assert first == second
+    assert first.split()[::2] == ["0"]
+
+
+def test_files_are_touched_and_copied_in_scratch_though_times_cannot_be_set(bench, output):
+    source = """
+        import os, pathlib, shutil, subprocess
+        os.chdir("/tmp")
+        pathlib.Path("a").touch()
+        shutil.copy2("a", "b")
+        subprocess.run("touch c && cp -p c d", shell=True, check=True)
+        print(*sorted(os.listdir()))
+    """
+    assert output(script(bench, source)) == "a b c d"
+
+
+def test_a_runtime_that_was_made_again_gets_a_new_sandbox(sandbox, output):
+    with TemporaryDirectory(dir="/var/tmp") as folder:  # in /tmp, each match mounts it again
+        runtime = Path(folder, "runtime")
+        program = command(sandbox, ("cat", f"{runtime}/library"))
+        for version in ("old", "new"):
+            write(runtime / "library", version)
+            assert output(replace(program, runtime_paths=(str(runtime),))) == version
+            remove_tree(runtime)
 
 
 def test_a_sandbox_that_is_not_shown_to_be_clean_is_thrown_away(sandbox, output, monkeypatch):

@@ -1,7 +1,9 @@
-"""`python twice.py LEVEL BOT` runs a Python bot twice as a fork, and twice as a new program."""
+"""`python twice.py LEVEL BOT` runs a Python bot twice each: as a fork, a new program, and cold."""
 
 import json
+import re
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import trio
@@ -16,6 +18,22 @@ async def run_once(warm, sandbox, program):
     return await warm.run(sandbox, program, Quota(), seconds=60)
 
 
+async def report(starter, sandbox, program):
+    with ExitStack() as stack:
+        if starter is sandbox:
+            box = sandbox.start(program, Quota(), stack)
+        else:
+            box = await starter.start(sandbox, program, Quota(), stack)
+        # The first is the host's. A fork could find the others in the memory of its parent.
+        status = Path(f"/proc/{box._group}/status").read_text()
+        _, *pids = re.search("NSpid:(.*)", status)[1].split()
+        finished = await box.run_to_end(60, 1 << 20)
+    assert (finished.status, finished.log) == (0, ""), finished
+    found = json.loads(finished.stdout)
+    found["before"]["the parent's pid counter"] = pids
+    return found
+
+
 async def reports(level, bot):
     async with open_sandbox(level) as sandbox:
         entry = EntryPoint(bot.name, "wire")
@@ -23,9 +41,8 @@ async def reports(level, bot):
         found = {}
         with WarmSandboxes() as warm:
             for kind, program in {"fork": forked, "exec": replace(forked, forking=None)}.items():
-                runs = [await run_once(warm, sandbox, program) for _ in range(2)]
-                assert [(each.status, each.log) for each in runs] == [(0, "")] * 2, runs
-                found[kind] = [json.loads(each.stdout) for each in runs]
+                found[kind] = [await report(warm, sandbox, program) for _ in range(2)]
+        found["cold"] = [await report(sandbox, sandbox, forked) for _ in range(2)]
         return found
 
 

@@ -54,8 +54,9 @@ def main() -> "Callable[[], None]":
     resume = _preload(settings) if settings["preload"] else None
     _check_that_forks_share_nothing(referee.fileno())
     gc.freeze()  # or a collection in a fork would copy every page
-    referee.send(b"warm %d" % time.process_time_ns())
     _hold(_ADMIN, _ADMIN)
+    _rewind_pids()  # a kernel that can't is found out here
+    referee.send(b"warm %d" % time.process_time_ns())
     match = _fork_for_each_match(referee)
     referee.close()
     _be_pid_1(match, settings, calls, forks=resume is not None)
@@ -122,6 +123,7 @@ def _fork_for_each_match(referee: _socket.socket) -> _socket.socket:
         _, descriptors = _receive(referee, 1)
         if not descriptors:
             os._exit(0)
+        _rewind_pids()
         _check(_unshare(_NEW_PIDS))
         if (child := os.fork()) == 0:
             os.close(own_pids)
@@ -134,6 +136,13 @@ def _fork_for_each_match(referee: _socket.socket) -> _socket.socket:
         # A pid 1 can be reaped only once all the other processes of its namespace are gone.
         _check(_libc.waitpid(child, None, 0))
         referee.send(b"gone")
+
+
+def _rewind_pids() -> None:
+    """A match's processes take pids of ours too, so the next pid would tell how many it had."""
+    counter = os.open("/proc/sys/kernel/ns_last_pid", os.O_WRONLY)
+    os.write(counter, b"1")
+    os.close(counter)
 
 
 def _be_pid_1(
@@ -155,13 +164,13 @@ def _be_pid_1(
     _mount_scratch(settings)
     os.chdir("/box/bot")
     _hold(0, 0)
-    _check(_prctl(_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(calls), 0, 0))
     # From inside its namespace, a pid 1 gets only the signals that it handles, as Python does some.
     _signal.pthread_sigmask(_signal.SIG_SETMASK, _ALL_SIGNALS)
     scratch = os.open("/tmp", os.O_PATH)
     rights = _socket.SOL_SOCKET, _socket.SCM_RIGHTS, scratch.to_bytes(4, sys.byteorder)
     match.sendmsg([b"forked"], [rights])
     os.close(scratch)
+    _check(_prctl(_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(calls), 0, 0))
     os.write(1, b"ready\n")
     if not os.read(0, 1):
         os._exit(1)

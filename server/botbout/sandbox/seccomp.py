@@ -80,6 +80,10 @@ def _write_filter(
     rules = [*_always(), *_signal_rules(signals), *_socket_rules(sockets)]
     if not building:  # two sandboxes could talk through a lock on a file that both can read
         rules += [("flock", ()), *(("fcntl", (_is(1, command),)) for command in _FCNTL_LOCKS)]
+        # Sockets that were sent through each other would outlive the match.
+        rules += [("sendmsg", ()), ("sendmmsg", ())]
+    if not (building or host_files):
+        _keep_file_times(program)
     if host_files:
         # CMake stops if it can't set a mode. For a build, that does nothing and reports success.
         ignored = _MODE_CHANGES if building else ()
@@ -94,6 +98,19 @@ def _write_filter(
             program.add_rule(pyseccomp.ERRNO(errno.EPERM), name, *arguments)
     with path.open("wb") as file:
         program.export_bpf(file)
+
+
+def _keep_file_times(program: pyseccomp.SyscallFilter) -> None:
+    """Whoever may write to /dev/zero may set its times, and bubblewrap can't make it read-only."""
+    path, times = (pyseccomp.Arg(number, pyseccomp.NE, 0) for number in (1, 2))
+    no_path, no_times = (pyseccomp.Arg(number, pyseccomp.EQ, 0) for number in (1, 2))
+    # These report success, so that `touch` and `cp -p` work.
+    program.add_rule(pyseccomp.ERRNO(0), "utimensat", no_path)
+    program.add_rule(pyseccomp.ERRNO(0), "utimensat", path, times)
+    # Python's `Path.touch` creates its file only if this fails.
+    program.add_rule(pyseccomp.ERRNO(errno.EPERM), "utimensat", path, no_times)
+    for name in filter(_exists, ("utime", "utimes", "futimesat")):
+        program.add_rule(pyseccomp.ERRNO(errno.EPERM), name)
 
 
 def _exists(call: str) -> bool:

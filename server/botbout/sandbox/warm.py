@@ -32,6 +32,7 @@ class _Purpose(NamedTuple):
     root: str
     can_fork: bool
     quota: Quota
+    mounted: tuple[tuple[int, int] | None, ...]  # a mount keeps a folder that has been replaced
 
 
 class _Kept(NamedTuple):
@@ -61,7 +62,8 @@ class WarmSandboxes:
         self, sandbox: Sandbox, program: Program, quota: Quota, stack: ExitStack
     ) -> Box:
         """As `Sandbox.start`. That is what it falls back on, whenever a warm start fails."""
-        purpose = _Purpose(program.root, program.can_fork, quota)
+        paths = (program.root, *program.runtime_paths, *sandbox.system_paths)
+        purpose = _Purpose(program.root, program.can_fork, quota, tuple(map(_identity, paths)))
         if sandbox.level in _WARM_LEVELS and purpose not in self._cold:
             with suppress(HostError, OSError), ExitStack() as match:
                 kept = self._take(purpose) or await self._warm_up(sandbox, program, purpose)
@@ -125,3 +127,10 @@ class WarmSandboxes:
         else:
             kept.stack.close()
         self.tidy()
+
+
+def _identity(path: str) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = os.stat(path)
+        return status.st_dev, status.st_ino
+    return None
