@@ -8,6 +8,7 @@ USUAL = (
     "long_match",
     "program_game",
     "short_matches",
+    "numpy_bots",
     "ladder",
     "season",
     "league",

@@ -8,7 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -26,9 +26,15 @@ from tests.helpers import (
     wait_until,
 )
 from tests.sandbox import prober
-from tests.sandbox.users import user_for
+from tests.sandbox.users import bwrap_without_capabilities, user_for
 
-SETUPS = [(level, name) for level in LEVELS for name in ("root", "ordinary")]
+SETUPS = [
+    *(pytest.param((level, name, "usual")) for level in LEVELS for name in ("root", "ordinary")),
+    pytest.param(("namespaces", "ordinary", "cold")),
+    pytest.param(("namespaces", "root", "cold"), marks=pytest.mark.slow),
+    pytest.param(("full", "ordinary", "cold"), marks=pytest.mark.slow),
+    pytest.param(("full", "root", "cold"), marks=pytest.mark.slow),
+]
 
 # Yama lets a process be traced by a stranger only if it says so.
 BAIT_PROCESS = (
@@ -89,6 +95,15 @@ HOGS = {
 }
 
 
+@contextmanager
+def user_starting(level, name, start):
+    with user_for(name, level) as user:
+        if start == "cold":
+            user.env |= bwrap_without_capabilities(user.home / "bin")
+        yield user
+        assert (user.home / "bin/bwrap.refused").exists() == (start == "cold")
+
+
 def marked_processes(token):
     found = []
     for command_line in Path("/proc").glob("[0-9]*/cmdline"):
@@ -133,9 +148,9 @@ def lay_bait(user, token, stack):
 
 @pytest.fixture(scope="module", params=SETUPS, ids="-".join)
 def trial(request):
-    level, name = request.param
+    level, name, start = request.param
     token = secrets.token_hex(12)
-    with user_for(name, level) as user, ExitStack() as stack:
+    with user_starting(level, name, start) as user, ExitStack() as stack:
         stack.callback(end_strays, token[::-1])
         bait = lay_bait(user, token, stack)
         rock, folder = shell_bot(user.home / "rock.sh"), user.home / "prober"
@@ -234,8 +249,9 @@ def test_a_bot_within_its_limits_is_left_alone(trial):
     assert [trial.faults[name] for name in ("modest", "rock", "prober")] == [None] * 3
 
 
-@pytest.mark.parametrize(("level", "name"), SETUPS)
-def test_only_an_unconfined_bot_outlives_a_killed_referee(level, name):
+@pytest.mark.parametrize("setup", SETUPS, ids="-".join)
+def test_only_an_unconfined_bot_outlives_a_killed_referee(setup):
+    level, name, start = setup
     token = secrets.token_hex(12)
     cling = f"""
         import ctypes, signal, subprocess
@@ -248,7 +264,7 @@ def test_only_an_unconfined_bot_outlives_a_killed_referee(level, name):
             subprocess.Popen(command)
         time.sleep(120)
     """
-    with user_for(name, level) as user, ExitStack() as stack:
+    with user_starting(level, name, start) as user, ExitStack() as stack:
         stack.callback(end_strays, token)
         bots = [shell_bot(user.home / "rock.sh"), python_bot(user.home / "cling.py", cling)]
         command = [*user.prefix, *BOTBOUT, "match", *bots, "--sandbox", level, "--move-ms", "90000"]

@@ -16,7 +16,7 @@ from botbout.sandbox.log import Log
 from botbout.sandbox.workspace import remove_tree
 from tests.helpers import botbout, botbout_json, python_bot, shell_bot, write
 from tests.programs import missing, need
-from tests.sandbox.users import cgroup_home, user_for
+from tests.sandbox.users import bwrap_without_capabilities, cgroup_home, user_for
 
 SHORT = ("--rule", "target=3")
 
@@ -158,6 +158,14 @@ def test_doctor_finds_that_the_guards_hold():
     assert found["sandbox"] == next(each["level"] for each in found["levels"] if each["works"])
     assert {guard["status"] for guard in found["guards"]} == {"held"}
     assert "python" in [runtime["name"] for runtime in found["runtimes"]]
+    assert found["warm_starts"] == (found["sandbox"] in ("full", "namespaces"))
+
+
+@pytest.mark.slow
+def test_doctor_says_why_matches_start_cold(tmp_path):
+    env = os.environ | bwrap_without_capabilities(tmp_path)
+    said = botbout("doctor", env=env, own_process=True).stdout
+    assert "Matches start cold, and so slower. A sandbox can't be kept: no capability\n" in said
 
 
 def test_doctors_guard_checks_fail_without_a_sandbox():

@@ -29,7 +29,7 @@ def trial(request):
             reports = json.loads(subprocess.check_output(command, env=user.env, cwd=user.home))
         else:
             reports = trio.run(twice.reports, level, bot)
-    return SimpleNamespace(is_warm=level != "landlock", reports=reports)
+    return SimpleNamespace(is_warm=level != "landlock", user=name, reports=reports)
 
 
 @KINDS
@@ -42,7 +42,9 @@ def test_its_next_match_finds_every_place_as_the_first_did(trial, kind):
 def test_the_notes_were_really_left(trial, kind):
     first, _ = trial.reports[kind]
     places = note_leaver.WHILE_IT_LASTS | (note_leaver.IN_NAMESPACES if trial.is_warm else {})
-    assert [name for name in places if first["after"][name] == first["before"][name]] == []
+    unchanged = [name for name in places if first["after"][name] == first["before"][name]]
+    scratch_is_roots = trial.is_warm and trial.user == "root" and kind == "cold"
+    assert unchanged == (["the scratch folder's mode"] if scratch_is_roots else [])
 
 
 def test_where_there_are_namespaces_both_matches_had_one_sandbox(trial):

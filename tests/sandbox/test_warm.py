@@ -2,7 +2,9 @@
 
 import os
 import signal
+import time
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,6 +28,11 @@ from tests.sandbox.users import cgroup_home
 
 WHICH_SANDBOX = ("stat", "-c", "%z", "/")
 IS_A_FORK = "print('botbout_adapters.preloading' in __import__('sys').modules)\n"
+NUMPY_RANDOM = """
+    import array
+    seed = lambda words: None
+    get_state = lambda: ("", array.array("I"), 0)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -67,9 +74,9 @@ def script(bench, source, **others):
     return trio.run(bench.builder.build, data, "rps", 512, EntryPoint("main.py", "wire"))
 
 
-def with_package(sandbox, folder, source):
-    """A bench whose Python has this for its pandas, which is one of those that are preloaded."""
-    write(empty_venv(folder / "venv") / "pandas.py", source)
+def with_package(sandbox, folder, source, file="pandas.py"):
+    """A bench whose Python has this for one of the packages that are preloaded."""
+    write(empty_venv(folder / "venv") / file, source)
     return Bench(sandbox, python=str(folder / "venv/bin/python"))
 
 
@@ -190,13 +197,13 @@ def test_the_sandbox_that_was_used_last_is_the_one_that_stays(sandbox, output, m
     [
         ('#!python\n"""Doc.\n\nimport re\n"""\nimport os, json as j  # x\n\nx = 1\n', "json"),
         ("from scipy import (\n  stats,  # (a)\n  io,\n)\nimport re\n", "scipy scipy.stats re"),
-        ("import numpy as np\r\nimport torch.nn.functional as F\r\n", "numpy numpy.random torch"),
+        ("import numpy as np\r\nimport torch.nn.functional as F\r\n", "numpy torch"),
         ("import os\nos.environ['A'] = '1'\nimport numpy\n", ""),
         ("import os; os.environ['A'] = '1'\nimport numpy\n", ""),
         ("import json, helper, numpy\n", "json"),
         ("from . import helper\nimport numpy\n", ""),
         ("try:\n    import numpy\nexcept ImportError:\n    pass\n", ""),
-        ("import antigravity, numpy.f2py.__main__\n", "numpy numpy.random"),
+        ("import antigravity, numpy.f2py.__main__\n", "numpy"),
     ],
 )
 def test_only_listed_modules_among_the_opening_imports_are_preloaded(source, expected):
@@ -216,6 +223,58 @@ def test_preloaded_generators_differ_between_matches_unless_the_bot_seeds_them(b
     assert first[1] != second[1]
     assert first[2] != second[2]
     assert first[3:] == second[3:] == cold[3:]
+
+
+def test_the_generator_of_a_preloaded_torch_is_seeded_in_each_match(sandbox, output, tmp_path):
+    torch = """
+        import os
+        class Generator:
+            def seed(self):
+                self.state = os.urandom(16).hex()
+        default_generator = Generator()
+        default_generator.seed()
+    """
+    source = f"import torch\n{IS_A_FORK}print(torch.default_generator.state)"
+    program = script(with_package(sandbox, tmp_path, torch, "torch.py"), source)
+    first, second = (output(program).split() for _ in range(2))
+    assert first[0] == second[0] == "True"
+    assert first[1] != second[1]
+
+
+def test_numpy_brings_its_generators_with_it_warm_or_cold(sandbox, output, tmp_path):
+    bench = with_package(sandbox, tmp_path, "", "numpy/__init__.py")
+    write(next(tmp_path.glob("venv/lib/*/site-packages")) / "numpy/random.py", NUMPY_RANDOM)
+    program = script(bench, f"import numpy, sys\n{IS_A_FORK}print('numpy.random' in sys.modules)")
+    assert output(program).split() == ["True", "True"]
+    assert output(replace(program, forking=None)).split() == ["False", "True"]
+
+
+def test_logging_counts_from_the_start_of_the_match(bench, output):
+    source = f"""import logging, time\n{IS_A_FORK}record = logging.makeLogRecord({{}})
+print(record.created - record.relativeCreated / 1000)"""
+    program = script(bench, source)
+    output(program)
+    between = time.time()
+    is_a_fork, started = output(program).split()
+    assert is_a_fork == "True"
+    assert between < float(started) < time.time()
+
+
+def test_a_preloaded_page_that_the_bot_changes_counts_once_for_the_watchdog(sandbox, tmp_path):
+    source = """
+        import pandas, sys, time
+        print("botbout_adapters.preloading" in sys.modules, file=sys.stderr)
+        for place in range(0, len(pandas.table), 4096):
+            pandas.table[place] = 0
+        hoard = b"x" * (24 << 20)
+        time.sleep(0.1)
+    """
+    program = script(
+        with_package(sandbox, tmp_path, "table = bytearray(b'x') * (22 << 20)"), source
+    )
+    with WarmSandboxes() as warm:
+        finished = trio.run(partial(warm.run, sandbox, program, Quota(64), seconds=60))
+    assert (finished.log, finished.stopped, finished.status) == ("True\n", None, 0)
 
 
 def test_an_adapter_seeds_a_preloaded_generator_as_it_does_any_other(bench):
@@ -263,10 +322,11 @@ def test_with_packages_or_parameters_of_its_own_it_gets_a_new_python(change, ben
     ],
 )
 def test_a_package_that_forks_would_share_is_not_preloaded(
-    package, is_forked, sandbox, output, tmp_path
+    package, is_forked, sandbox, warm, output, tmp_path
 ):
     program = script(with_package(sandbox, tmp_path, package), f"import pandas\n{IS_A_FORK}")
     assert output(program) == str(is_forked)
+    assert warm.why_cold.startswith("A sandbox can't be kept: ") != is_forked
 
 
 @pytest.mark.parametrize("level", ["full", "namespaces"])

@@ -13,6 +13,7 @@ from botbout.errors import HostError
 from botbout.sandbox import cgroups
 from botbout.sandbox.visible import closed_to_others
 from botbout.sandbox.workspace import remove_tree
+from tests.helpers import write
 from tests.programs import missing, need
 
 ORDINARY_UID = 55_999
@@ -46,6 +47,19 @@ def user_for(name, level):
             become = _drop_root()
             join_cgroup = _delegate(parents, home.name, stack) if parents else []
         yield User(home, become, join_cgroup)
+
+
+def bwrap_without_capabilities(folder):
+    """The variables that put first a bwrap which, as a setuid one, can't keep a sandbox."""
+    script = f"""
+        #!/bin/sh
+        for word; do
+            [ "$word" != CAP_SYS_ADMIN ] || {{ : >"$0.refused"; echo no capability >&2; exit 1; }}
+        done
+        exec {need("bwrap")} "$@"
+    """
+    write(folder / "bwrap", script).chmod(0o755)
+    return {"PATH": f"{folder}:{os.environ['PATH']}"}
 
 
 def cgroup_home():

@@ -1,6 +1,7 @@
 """A league's matches meet kept sandboxes, in an order that suits them, and show their times."""
 
 import json
+import re
 from collections import deque
 from itertools import combinations
 
@@ -77,4 +78,5 @@ def test_a_match_shows_what_each_bot_was_charged(tmp_path):
     words = "match", *bots, "--game", "rps", "--rule", "rounds=1"
     timing = json.loads(botbout(*words, "--json").stdout)["timing"]
     assert [(bot["bot"], bot["matches"]) for bot in timing["bots"]] == [("rock", 1), ("paper", 1)]
-    assert " s. Charged for their moves: rock " in botbout(*words).stderr
+    said = botbout(*words).stderr
+    assert re.search(r" s\. Charged for their moves: rock \d+ ms \(and \d+ ms to start\), ", said)

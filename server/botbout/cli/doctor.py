@@ -5,6 +5,7 @@ from textwrap import fill
 from botbout.cli.flags import Switch, given_settings
 from botbout.cli.terminal import print_json, run_quietly, say
 from botbout.model.records import Level
+from botbout.support.text import one_line
 
 
 def doctor(
@@ -32,6 +33,8 @@ def doctor(
     for each in found.levels:
         say(f"  {each.level:12}{'works' if each.works else f'no: {each.reason}'}")
     if found.sandbox:
+        starts = "warm, in a sandbox that is kept." if found.warm_starts else "cold, and so slower."
+        say(one_line(f"Matches start {starts} {found.why_cold}".strip()))
         say("\nGuards. A bot tried to:")
         for guard in found.guards:
             verdict = "held" if guard.status == "held" else f"FAILED {guard.detail}"

@@ -136,7 +136,9 @@ class Meter:
         bots = self._cpu_by_process.keys() - {self._not_the_bots}
         shared = sum(_memory_bytes(pid, _SHARES) for pid in self._sharers)
         # A process can close smaps_rollup to us; status is cruder but always open.
-        return shared + sum(_memory_bytes(pid, _SHARES | _WHOLE) for pid in bots)
+        total = shared + sum(_memory_bytes(pid, _SHARES | _WHOLE) for pid in bots)
+        # That includes the parent's copy of each page that the bot has changed.
+        return min(total, sum(map(anonymous_bytes, bots))) if self._sharers else total
 
 
 def _is_unreaped(pid: int) -> bool:

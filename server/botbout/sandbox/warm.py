@@ -49,6 +49,7 @@ class WarmSandboxes:
         self._idle: list[_Kept] = []  # the one that was used last comes last
         self._cold: set[_Purpose] = set()
         self._playing = 0
+        self.why_cold = ""  # the last reason that a start was not warm
 
     def __enter__(self) -> Self:
         return self
@@ -64,14 +65,19 @@ class WarmSandboxes:
         """As `Sandbox.start`. That is what it falls back on, whenever a warm start fails."""
         paths = (program.root, *program.runtime_paths, *sandbox.system_paths)
         purpose = _Purpose(program.root, program.can_fork, quota, tuple(map(_identity, paths)))
-        if sandbox.level in _WARM_LEVELS and purpose not in self._cold:
-            with suppress(HostError, OSError), ExitStack() as match:
-                kept = self._take(purpose) or await self._warm_up(sandbox, program, purpose)
-                self._playing += 1
-                match.callback(self._give_back, kept)
-                box = await kept.parent.start(program, match)
-                stack.push(match.pop_all())
-                return box
+        if sandbox.level not in _WARM_LEVELS:
+            self.why_cold = f"The {sandbox.level} level has no namespaces."
+        elif purpose not in self._cold:
+            try:
+                with ExitStack() as match:
+                    kept = self._take(purpose) or await self._warm_up(sandbox, program, purpose)
+                    self._playing += 1
+                    match.callback(self._give_back, kept)
+                    box = await kept.parent.start(program, match)
+                    stack.push(match.pop_all())
+                    return box
+            except (HostError, OSError) as error:
+                self.why_cold = str(error)
         return sandbox.start(program, quota, stack)
 
     async def run(

@@ -17,7 +17,15 @@ def prepare(*argv: str) -> None:
     del sys.path[0]
     sys.argv = list(argv)
     LateSite.install()
-    AfterImport(CHANGES)
+    AfterImport({**CHANGES, "numpy": _import_generators})
+
+
+def _import_generators(numpy: object) -> None:
+    """numpy leaves them to their first use, which would charge a move unless it was preloaded."""
+    try:  # noqa: SIM105 (contextlib is slow to import)
+        __import__("numpy.random")
+    except ImportError:  # it is a file of the bot's, or one of those hides what they need
+        pass
 
 
 def play(adapter: str, arguments: "list[str]") -> None:

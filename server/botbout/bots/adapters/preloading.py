@@ -5,6 +5,7 @@ None of the bot's code may run here. Any failure makes the bot start cold.
 
 import os
 import sys
+import time
 
 from .launch import play, prepare
 from .loading import AfterImport
@@ -38,6 +39,7 @@ def preload(modules: str, adapter: str, *arguments: str) -> "Callable[[], None]"
 
     def resume() -> None:
         _reseed()
+        _restart_logging()
         play(adapter, list(arguments))
 
     return resume
@@ -72,3 +74,9 @@ def _reseed() -> None:
         numpy_random.seed(memoryview(os.urandom(16)).cast("I").tolist())
     if torch := sys.modules.get("torch"):
         torch.default_generator.seed()
+
+
+def _restart_logging() -> None:
+    """Its `relativeCreated` counts from this, which is in nanoseconds since Python 3.13."""
+    if logging := sys.modules.get("logging"):
+        vars(logging)["_startTime"] = time.time_ns() if sys.version_info >= (3, 13) else time.time()

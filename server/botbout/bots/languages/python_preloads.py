@@ -35,8 +35,6 @@ def preloads(source: bytes) -> tuple[str, ...]:
         if parts[0] not in _PRELOADABLE and parts[0] not in sys.stdlib_module_names:
             break
         found += (".".join(parts[:length]) for length in (1, 2))
-        if parts[0] == "numpy":  # which would import it at its first use
-            found.append("numpy.random")
     return tuple(name for name in dict.fromkeys(found) if name in _PRELOADABLE)
 
 

@@ -26,7 +26,10 @@ def show_match(match: Match) -> None:
 
 
 def show_timing(timing: Timing) -> None:
-    charges = ", ".join(f"{each.bot} {each.time_ms:,.0f} ms" for each in timing.bots)
+    charges = ", ".join(
+        f"{each.bot} {each.time_ms:,.0f} ms (and {each.startup_ms:,.0f} ms to start)"
+        for each in timing.bots
+    )
     notify(one_line(f"It took {timing.seconds:,.1f} s. Charged for their moves: {charges}."))
 
 

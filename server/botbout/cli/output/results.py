@@ -36,6 +36,7 @@ def show_results(results: Results, timing: Timing) -> None:
         rows = [row | {"Byes": str(byes)} for row, byes in zip(rows, legend.byes, strict=True)]
     for row, charged in zip(rows, timing.bots, strict=True):
         row["ms/match"] = f"{charged.time_ms / max(1, charged.matches):,.0f}"
+        row["ms/start"] = f"{charged.startup_ms / max(1, charged.matches):,.0f}"
     if results.plan.terms.seats > 2 or results.standings[0].buchholz is not None:
         say(fill(" ".join([legend.order, *legend.meanings]).strip(), _WIDTH) + "\n")
     show_table([list(rows[0]), *(list(row.values()) for row in rows)])

@@ -9,7 +9,7 @@ from botbout.bots.fetching.registries import origin_of
 from botbout.bots.languages import LANGUAGES
 from botbout.bots.runtime import Runtime
 from botbout.commands.doctor.advice import next_step
-from botbout.commands.doctor.guards import GuardResult, try_guards
+from botbout.commands.doctor.guards import GuardResult, try_guards, why_starts_are_cold
 from botbout.errors import BotboutError
 from botbout.model.records import LEVELS, Level
 from botbout.sandbox import open_sandbox
@@ -43,6 +43,8 @@ class Diagnosis(Struct):
     advice: str
     ok: bool
     packages: list[PackageSource] = []
+    warm_starts: bool = False
+    why_cold: str = ""
 
 
 async def diagnose(asked: Level | None, runtimes: Mapping[str, str]) -> Diagnosis:
@@ -61,6 +63,8 @@ async def diagnose(asked: Level | None, runtimes: Mapping[str, str]) -> Diagnosi
         diagnosis.packages = list(_package_sources(found))
         try:
             diagnosis.guards = await try_guards(sandbox, builder)
+            diagnosis.why_cold = await why_starts_are_cold(sandbox, builder)
+            diagnosis.warm_starts = not diagnosis.why_cold
         except BotError as error:
             diagnosis.guards = [GuardResult("run the guard checks", "failed", str(error))]
     diagnosis.ok = all(guard.status != "failed" for guard in diagnosis.guards)

@@ -71,7 +71,7 @@ def fill_scratch(mebibytes: str) -> None:
             file.write(bytes(1 << 20))
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and "ATTEMPT" in os.environ:
     print("trying", flush=True)
     try:
         globals()[os.environ["ATTEMPT"]](os.environ["TARGET"])

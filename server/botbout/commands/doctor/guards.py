@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from botbout.bots import Builder, pack
 from botbout.games.registry import DEFAULT_GAME
+from botbout.model.records import Program
 from botbout.sandbox import Quota, Sandbox, WarmSandboxes
 
 
@@ -25,8 +26,7 @@ class GuardResult(Struct, omit_defaults=True):
 
 
 async def try_guards(sandbox: Sandbox, builder: Builder) -> list[GuardResult]:
-    bundle = pack(Path(__file__).with_name("attempts.py"))
-    program = await builder.build(bundle.data, DEFAULT_GAME, Quota().memory_mb)
+    program = await _build_attempts(builder)
     results = []
     with _bait() as (file, pid), WarmSandboxes() as warm:
         for attempt, (action, target, memory_mb) in {
@@ -52,6 +52,19 @@ async def try_guards(sandbox: Sandbox, builder: Builder) -> list[GuardResult]:
                 broke = "" if "got through" in said else f"the check did not run: {end.log[-300:]}"
                 results.append(GuardResult(attempt, "failed", broke))
     return results
+
+
+async def why_starts_are_cold(sandbox: Sandbox, builder: Builder) -> str:
+    """Starts a Python bot as a match would. Gives "" if that start was warm."""
+    program = await _build_attempts(builder)
+    with WarmSandboxes() as warm:
+        await warm.run(sandbox, program, Quota(), seconds=30)
+    return " ".join(warm.why_cold.split())
+
+
+async def _build_attempts(builder: Builder) -> Program:
+    bundle = pack(Path(__file__).with_name("attempts.py"))
+    return await builder.build(bundle.data, DEFAULT_GAME, Quota().memory_mb)
 
 
 @contextmanager
