@@ -262,16 +262,21 @@ print(record.created - record.relativeCreated / 1000)"""
 
 def test_a_preloaded_page_that_the_bot_changes_counts_once_for_the_watchdog(sandbox, tmp_path):
     source = """
-        import pandas, sys, time
+        import pandas, mmap, sys, time
         print("botbout_adapters.preloading" in sys.modules, file=sys.stderr)
         for place in range(0, len(pandas.table), 4096):
             pandas.table[place] = 0
         hoard = b"x" * (24 << 20)
+        # A file's pages don't count, but make the watchdog take its close look.
+        with open(pandas.__file__ + ".data") as file:
+            pages = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
+        pages[::4096]
         time.sleep(0.1)
     """
-    program = script(
-        with_package(sandbox, tmp_path, "table = bytearray(b'x') * (22 << 20)"), source
-    )
+    bench = with_package(sandbox, tmp_path, "table = bytearray(b'x') * (22 << 20)")
+    site = next(tmp_path.glob("venv/lib/*/site-packages"))
+    (site / "pandas.py.data").write_bytes(bytes(20 << 20))
+    program = script(bench, source)
     with WarmSandboxes() as warm:
         finished = trio.run(partial(warm.run, sandbox, program, Quota(64), seconds=60))
     assert (finished.log, finished.stopped, finished.status) == ("True\n", None, 0)
