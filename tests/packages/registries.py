@@ -87,6 +87,11 @@ def pom_of(name, version="1.0", dependencies=(), more=""):
 
 
 class Registry(Listener):
+    def __init__(self):
+        super().__init__()
+        common = "simple/pip/ npm/ms go/rsc.io/quote/@v/list maven/junit/junit/maven-metadata.xml"
+        self.pages = {f"/{path}": b"common" for path in common.split()}
+
     def settings(self, home, credentials=""):
         """Writes each tool's own settings below `home`, and gives the variables for them."""
         url = self.url.replace("//", f"//{credentials}@") if credentials else self.url

@@ -58,13 +58,13 @@ def test_a_student_is_not_run_while_the_registry_is_down_and_then_keeps_those_ve
         rows = rows_of(tmp_path / "results")
         return {name: (rows[name]["status"], rows[name]["score"]) for name in ("ada", "bob")}
 
+    assert grade()["ada"] == ("ok", "1.0")
+    registry.wheel("moves", "2.0", "MOVE = 'S'")
+    shutil.rmtree(tmp_path / "cache")
     registry.status = 502
     assert grade() == {"ada": ("not run", ""), "bob": ("ok", "1.0")}
     registry.status = None
     assert grade()["ada"] == ("ok", "1.0")
-    registry.wheel("moves", "2.0", "MOVE = 'S'")
-    shutil.rmtree(tmp_path / "cache")
-    assert grade("--again")["ada"] == ("ok", "1.0")
 
 
 @pytest.fixture

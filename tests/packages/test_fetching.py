@@ -15,6 +15,7 @@ import trio
 
 from botbout.bots import BotError
 from botbout.bots.errors import NotFetched
+from botbout.model.packages import Lock, Package, PackageLimits, still_hold
 from tests.bots.bench import LIMITS, Bench, bundle, lasting_sandbox
 from tests.helpers import empty_venv, write
 from tests.packages.projects import (
@@ -192,6 +193,7 @@ def test_a_build_that_never_ends_is_left_out_at_the_time_limit(registry, new_ben
     registry.source("endless", "1.0", b"", first="import time; time.sleep(60)")
     program = new_bench(seconds=4).build(python_project("endless", "moves"))
     assert versions(program) == {"moves": "1.0"} and "endless can't be had" in said(program)
+    assert not still_hold(program.entry_point.locks, PackageLimits())
 
 
 @pytest.mark.parametrize("language", ["python", *map(slow, LANGUAGES[1:])])
@@ -206,6 +208,20 @@ def test_a_registry_that_fails_rejects_no_bot_for_good(
     assert "127.0.0.1" not in raised.value.problem.cause + raised.value.problem.hint
     registry.status = None
     assert len(versions(bench.build(files))) == 1
+
+
+@pytest.mark.parametrize(
+    ("lost", "cause"), [("/", "address may be wrong"), ("/files", "that it lists")]
+)
+def test_a_registry_that_has_lost_its_pages_or_files_is_the_hosts_failure(
+    lost, cause, registry, bench, tmp_path
+):
+    files = publish("python", registry, tmp_path)
+    registry.pages = {
+        path: page for path, page in registry.pages.items() if not path.startswith(lost)
+    }
+    with pytest.raises(NotFetched, match=cause):
+        bench.build(files)
 
 
 def test_a_damaged_download_is_the_hosts_failure(registry, bench, tmp_path):
@@ -231,6 +247,8 @@ def test_with_packages_off_no_registry_is_asked_and_the_requirement_is_named(
     program = new_bench(off=True).build(publish("python", registry, tmp_path))
     assert "moves can't be had: this machine fetches no packages" in said(program)
     assert registry.asked == []
+    compiler = Lock("typescript", "20", (Package("typescript", "5"),))
+    assert not still_hold((*program.entry_point.locks, compiler), PackageLimits())
 
 
 def test_check_passes_with_a_warning_that_names_what_cannot_be_had(registry, bench, tmp_path):

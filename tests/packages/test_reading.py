@@ -146,6 +146,11 @@ def test_what_a_bot_brings_along_is_not_fetched(ecosystem, files, brought):
     assert read(ecosystem, files | {brought: "{}"}) == ([], [])
 
 
+def test_a_pom_is_read_in_whichever_encoding_it_declares():
+    pom = '<?xml version="1.0" encoding="GBK"?><!-- 机器人 -->' + java_project()["pom.xml"]
+    assert read(JavaPackages(), {"pom.xml": pom.encode("gbk")}) == (["test:moves 1.0"], [])
+
+
 def test_a_cargo_workspaces_members_are_its_own_and_their_crates_are_fetched():
     files = {
         "Cargo.toml": '[workspace.dependencies]\nrand = "0.8"\ncore = { path = "core" }',
@@ -261,7 +266,7 @@ def test_only_an_index_before_the_last_may_answer_403_for_what_it_lacks(
 
 
 def test_a_registrys_maintenance_page_is_its_failure(registry, tmp_path):
-    registry.pages["/a/"] = b"<h1>Back soon</h1>"
+    registry.pages["/a/"] = b"<h1>Back soon</h1><script>event.target</script>"
     gateway = Gateway(PythonPackages(), [Registry(registry.url)], tmp_path, 100)
     gateway.answer(f"/{gateway.secret}/0/a/", "")
     assert "does not answer as a registry" in gateway.failure

@@ -126,6 +126,7 @@ class Ecosystem:
     name: ClassVar[str]
     title: ClassVar[str]
     tool: ClassVar[str]
+    common_page: ClassVar[str]  # the path of something that every registry has
     is_ours: ClassVar[bool] = False  # botbout needs it, so the limits on a bot's don't apply
 
     def wanted(self, bot: Description, files: Files, installation: Installation) -> Wanted:

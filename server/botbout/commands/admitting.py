@@ -1,6 +1,7 @@
 """From the paths that a user gave to bots that are ready to play."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 import trio
@@ -12,14 +13,13 @@ from botbout.bots import BotError, Bundle, distinct_names
 from botbout.commands.locating import Located
 from botbout.errors import InputError
 from botbout.model.environments import Admission, Environment
-from botbout.model.packages import still_hold
+from botbout.model.packages import Locks, still_hold
 from botbout.model.parameters import with_parameters
-from botbout.model.plan import Plan, PlannedBot
+from botbout.model.plan import PlannedBot
 from botbout.model.problems import Problem
 from botbout.model.records import BotRef
 from botbout.model.terms import Terms
 from botbout.runners import Admitter
-from botbout.runners.game_programs import admit_game
 from botbout.support.files import as_stored
 from botbout.support.notices import notify
 from botbout.support.text import one_line
@@ -51,13 +51,12 @@ async def admit(
     sources: Sequence[Located],
     terms: Terms,
     keep: Callable[[Bundle], None] | None = None,
-    earlier: Plan | None = None,
+    locks: Mapping[str, Locks] = MappingProxyType({}),
 ) -> tuple[list[Admitted], list[Refused]]:
     """Packs and builds the bots, several at a time, and gives each a name of its own.
 
-    One that was in the `earlier` plan gets the versions of its packages that it had there.
+    `locks` has, by digest, the versions of packages that some had before.
     """
-    locks = {each.bot.digest: each.bot.locks for each in earlier.bots} if earlier else {}
     of_game = await admit_game(admitter, terms)
     names, digests = [source.name for source in sources], [""] * len(sources)
     parameters = [source.parameters for source in sources]
@@ -120,9 +119,9 @@ async def admit_all(
     sources: Sequence[Located],
     terms: Terms,
     keep: Callable[[Bundle], None] | None = None,
-    earlier: Plan | None = None,
+    locks: Mapping[str, Locks] = MappingProxyType({}),
 ) -> list[Admitted]:
-    admitted, refused = await admit(admitter, sources, terms, keep, earlier)
+    admitted, refused = await admit(admitter, sources, terms, keep, locks)
     if refused:
         raise InputError(f"{refused[0].bot.name} can't play: {refused[0].error}")
     return admitted

@@ -14,7 +14,7 @@ from botbout.commands.class_list import after_earlier, read_class
 from botbout.commands.locating import Located, locate, locate_all, students_in
 from botbout.commands.machines import check_hosts, open_hosts, play_on
 from botbout.commands.planning import lasting_runtimes, with_field
-from botbout.commands.reusing import as_update, latest_tournament
+from botbout.commands.reusing import as_update, earlier_locks, latest_tournament
 from botbout.commands.run import advise_openings
 from botbout.commands.stored_choices import remember_choices
 from botbout.errors import InputError
@@ -87,9 +87,9 @@ async def grade_class(
         async with AsyncExitStack() as stack:
             places = list({each.place for each in (*students, *baselines)})
             hosts = await open_hosts(settings, plan, places, store, stack, earlier)
-            known = earlier.plan if earlier else None
-            opponents = await admit_all(hosts.admitter, baselines, terms, keep, known)
-            admitted, refused = await admit(hosts.admitter, students, terms, keep, known)
+            locks = earlier_locks(store)
+            opponents = await admit_all(hosts.admitter, baselines, terms, keep, locks)
+            admitted, refused = await admit(hosts.admitter, students, terms, keep, locks)
             plan = with_field(plan, admitted, refused)
             code = read_own_code(plan, store.bundle, first.download.starters)
             warn_if_most_are_alike(code)

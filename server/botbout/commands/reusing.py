@@ -12,7 +12,7 @@ from botbout.bots.identity import identity_of
 from botbout.games.loading.copies import files_of, is_program
 from botbout.games.loading.packing import changed_files, unzipped
 from botbout.model.environments import EnvironmentName, changes_between, differing_parts
-from botbout.model.packages import PACKAGES
+from botbout.model.packages import PACKAGES, Locks
 from botbout.model.plan import Plan, PlannedBot, Update
 from botbout.model.terms import Terms
 from botbout.pairing import FORMATS
@@ -26,6 +26,14 @@ def latest_tournament(store: Store, formats: Collection[str] = FORMATS) -> Store
     """By default a league: not a grading, nor the matches of `match --out` or `compare --out`."""
     newest_first = map(store.tournament, reversed(store.tournament_ids()))
     return next((each for each in newest_first if each.plan.format in formats), None)
+
+
+def earlier_locks(store: Store) -> dict[str, Locks]:
+    """The latest of each bot, by digest. It may have missed a tournament since."""
+    plans = (store.tournament(number).plan for number in store.tournament_ids())
+    return {
+        each.bot.digest: each.bot.locks for plan in plans for each in plan.bots if each.bot.locks
+    }
 
 
 def as_update(plan: Plan, earlier: StoredTournament, store: Store, *, has_seed: bool) -> Plan:

@@ -16,7 +16,7 @@ from botbout.commands.locating import Located
 from botbout.commands.machines import Hosts, check_hosts, open_hosts, play_on
 from botbout.commands.planning import draft_plan, lasting_runtimes, with_bots
 from botbout.commands.resuming import check_resumable, hold_unfinished, is_superseded, reopened
-from botbout.commands.reusing import as_update, latest_tournament
+from botbout.commands.reusing import as_update, earlier_locks, latest_tournament
 from botbout.commands.stored_choices import (
     check_choices_to_resume,
     remember_choices,
@@ -92,7 +92,7 @@ class _Run:
         sources = challenger_first(sources, draft, earlier.plan)
         hosts = await self._hosts(draft, [each.place for each in sources], earlier)
         admitted, refused = await admit(
-            hosts.admitter, sources, draft.terms, self._keep_bot, earlier.plan
+            hosts.admitter, sources, draft.terms, self._keep_bot, earlier_locks(self._store)
         )
         return await self._begin(with_bots(draft, sources, admitted, refused), hosts, earlier)
 
@@ -102,7 +102,9 @@ class _Run:
         sources = challenger_first(sources, draft, earlier.plan) if earlier else sources
         hosts = await self._hosts(draft, [each.place for each in sources], earlier)
         known = earlier.plan if earlier else None
-        admitted, refused = await admit(hosts.admitter, sources, draft.terms, self._keep_bot, known)
+        admitted, refused = await admit(
+            hosts.admitter, sources, draft.terms, self._keep_bot, earlier_locks(self._store)
+        )
         admitted, broken = await without_broken(admitted, known, draft.terms, hosts.runner)
         plan = with_bots(draft, sources, admitted, refused + broken)
         if earlier and is_played_already(plan, earlier):

@@ -136,7 +136,8 @@ class Fetcher:
         wanted, ecosystem = request.wanted, request.ecosystem
         lock = Lock(ecosystem.name, request.runtime.version, limits=limits)
         if not (lacking := ecosystem.lacking(wanted, request.installation)) or limits.off:
-            left_out = tuple(LeftOut(str(each), IS_OFF) for each in lacking[: limits.count])
+            names = map(str, lacking[: limits.count])
+            left_out = tuple(LeftOut(each, IS_OFF, is_past_a_limit=True) for each in names)
             return CacheEntry({}, replace(lock, left_out=left_out))
         # Which are left out may depend on which come first.
         whole, partial = request.key(limits), request.key(limits, request.ranked)
@@ -145,6 +146,7 @@ class Fetcher:
                 return found
             async with self._tools(request, limits) as tools:
                 fetched, left_out = await _most_of(request, tools, limits.count)
+                await trio.to_thread.run_sync(tools.gateway.rule_out_a_wrong_address)
             lock = replace(lock, packages=tuple(sorted(set(fetched.packages))), left_out=left_out)
             await self._put(request.key(lock), found := CacheEntry(fetched.tree, lock))
             if left_out:

@@ -104,6 +104,8 @@ class Gateway:
         accept = self._ecosystem.accept(path) if int(place) < self._registries else None
         try:
             if (found := self._download(f"{self._bases[int(place)]}/{path}", accept)) is None:
+                if int(place) >= self._registries:
+                    raise Unreachable(f"{self._bases[int(place)]} lacks a file that it lists")
                 return HTTPStatus.NOT_FOUND
             if accept is None:
                 return found.file, "application/octet-stream"
@@ -115,6 +117,14 @@ class Gateway:
         except OSError as error:
             self.failure = self.failure or f"a download can't be saved: {error.strerror}"
         return HTTPStatus.FORBIDDEN  # which no tool tries again
+
+    def rule_out_a_wrong_address(self) -> None:
+        """Raises Unreachable if the registries have had nothing, and lack a common package too."""
+        if self._downloads and not any(self._downloads.values()):
+            self._is_open, path = True, self._ecosystem.common_page
+            pages = (f"{base}/{path}" for base in self._bases)
+            if not any(self._download(url, self._ecosystem.accept(path)) for url in pages):
+                raise Unreachable(f"it does not even have {path}, so its address may be wrong")
 
     def _talk(self, connection: socket.socket) -> None:
         with connection, suppress(OSError):

@@ -202,7 +202,9 @@ class SandboxedTools:
             )
         if finished.status != 0:
             log = _ADDRESS.sub("an address", printable(finished.log))
-            reason = self._ecosystem.reason(log) if is_online else "it does not build here"
+            reason = (
+                self._ecosystem.reason(log) if is_online else "it does not build without a network"
+            )
             if not (reason or self.gateway.has_refused):
                 said = one_line(" ".join(log.split())[-300:])
                 raise Unreachable(f"{self._ecosystem.tool} fails: {said}")

@@ -32,6 +32,7 @@ class GoPackages(Ecosystem):
     """They are kept as a proxy's files. go.mod fixes every version, so pins add nothing."""
 
     name, title, tool = "go", "Go", "go"
+    common_page = "rsc.io/quote/@v/list"
 
     def wanted(self, bot: Description, files: Files, installation: Installation) -> Wanted:
         if "go.mod" not in files or "vendor/modules.txt" in files:

@@ -30,6 +30,7 @@ from botbout.errors import HostError
 from botbout.model.environments import Installation
 from botbout.model.packages import Package
 from botbout.model.problems import Problem
+from botbout.support.text import decode
 
 JARS = "jars"
 _WORD = re.compile(r"(\w[\w.+-]{0,200})?", re.ASCII)
@@ -41,6 +42,7 @@ class JavaPackages(Ecosystem):
     """A requirement is named GROUP:ARTIFACT[:TYPE[:CLASSIFIER]]. Its details are exclusions."""
 
     name, title, tool = "java", "Java", "Maven"
+    common_page = "junit/junit/maven-metadata.xml"
 
     def wanted(self, bot: Description, files: Files, installation: Installation) -> Wanted:
         if (path := nearest("pom.xml", bot.entry, files)) is None or bot.language == "jar":
@@ -147,7 +149,7 @@ class JavaPackages(Ecosystem):
 def _read_xml(data: bytes) -> Element:
     if len(data) > MIB or b"<!ENTITY" in data.replace(b"\0", b""):
         raise ValueError("it is larger than 1 MiB, or declares an entity")
-    root = fromstring(data.lstrip())
+    root = fromstring(decode(data).lstrip())  # names are ASCII, whatever encoding it declares
     for each in root.iter():
         each.tag = each.tag.rpartition("}")[2]
     return root

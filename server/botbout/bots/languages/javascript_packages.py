@@ -98,6 +98,7 @@ class JavaScriptPackages(Ecosystem):
     """Install scripts run afterwards, offline."""
 
     name, title, tool = "javascript", "JavaScript", "npm"
+    common_page = "ms"
 
     def wanted(self, bot: Description, files: Files, installation: Installation) -> Wanted:
         if (path := nearest("package.json", bot.entry, files)) is None:
@@ -182,10 +183,7 @@ class JavaScriptPackages(Ecosystem):
                 export npm_config_nodedir={prefix} npm_config_dangerously_allow_all_scripts=true
                 {npm} rebuild --offline
             """
-            try:
-                tree = await tools.offline(script, {}, {"project": tree})
-            except Unavailable:
-                raise Unavailable("an install script fails, which has no network here") from None
+            tree = await tools.offline(script, {}, {"project": tree})
         kept = {path: file for path, file in tree.items() if path.startswith("node_modules/")}
         return Fetched(packages, kept)
 

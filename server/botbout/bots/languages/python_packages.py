@@ -18,6 +18,7 @@ from botbout.bots.ecosystem import (
     Ecosystem,
     Fetched,
     Link,
+    PastALimit,
     Registry,
     Requirement,
     Tools,
@@ -86,6 +87,7 @@ class PythonPackages(Ecosystem):
     """A package that has no wheel is built offline, and then resolved like any other."""
 
     name, title, tool = "python", "Python", "uv"
+    common_page = "pip/"
 
     def wanted(self, bot: Description, files: Files, installation: Installation) -> Wanted:
         return read_wanted(bot.entry, files, installation.version)
@@ -113,7 +115,7 @@ class PythonPackages(Ecosystem):
         return "text/html" if path.endswith("/") else None
 
     def relinked(self, page: bytes, link: Link) -> bytes:
-        if not re.search(rb"\.(whl|tar|zip)|Links for|pypi:", page):
+        if not re.search(rb"\.(whl|tar\.gz|zip)\b|Links for|pypi:", page):
             raise ValueError("it is no list of a package's files")
         return _HREF.sub(lambda at: at[1] + escape(link(unescape(at[2]))), page.decode()).encode()
 
@@ -249,6 +251,8 @@ async def _wheel_of(name: str, versions: str, wanted: Wanted, tools: Tools) -> T
         """
         try:
             made = await tools.offline(script, {}, {"source": source, "backend": backend})
+        except PastALimit:
+            raise
         except Unavailable:
             made = {}
         # Or its build could pass itself off as any other package.

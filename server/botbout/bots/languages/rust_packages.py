@@ -70,6 +70,7 @@ class RustPackages(Ecosystem):
     """They are vendored, and the bot's build compiles them."""
 
     name, title, tool = "rust", "Rust", "cargo"
+    common_page = "config.json"
 
     def wanted(self, bot: Description, files: Files, installation: Installation) -> Wanted:
         if any(path.endswith("/.cargo-checksum.json") for path in files):  # from `cargo vendor`
