@@ -20,6 +20,7 @@ from botbout.model.problems import Problem
 from botbout.model.records import BotRef
 from botbout.model.terms import Terms
 from botbout.runners import Admitter
+from botbout.runners.game_programs import admit_game
 from botbout.support.files import as_stored
 from botbout.support.notices import notify
 from botbout.support.text import one_line
