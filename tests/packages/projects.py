@@ -3,6 +3,10 @@
 import json
 import subprocess
 
+import pytest
+import trio
+
+from tests.bots.bench import Bench
 from tests.packages.registries import pom_of
 
 PYTHON_BOT = "import moves\n\ndef choose_move(view):\n    return moves.MOVE\n"
@@ -81,3 +85,11 @@ def publish(language, registry, folder):
         case "java":
             registry.jar("moves", "1.0", java_classes(folder))
             return java_project()
+
+
+def bench_with(language, sandbox):
+    """At the level landlock, root's bots can't use a toolchain in root's home."""
+    bench = Bench(sandbox)
+    if not trio.run(bench.builder.found_runtimes, [language]):
+        pytest.skip(f"{language} does not start at the level {sandbox.level} here")
+    return bench

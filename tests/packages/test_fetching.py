@@ -20,6 +20,7 @@ from tests.bots.bench import LIMITS, Bench, bundle, lasting_sandbox
 from tests.helpers import empty_venv, write
 from tests.packages.projects import (
     PYTHON_BOT,
+    bench_with,
     java_classes,
     java_project,
     javascript_project,
@@ -70,7 +71,10 @@ def test_a_bot_plays_with_its_dependency_and_a_second_run_asks_no_registry(
 def test_packages_are_fetched_at_each_level(level, language, registry, need_runtime, tmp_path):
     need_runtime(language)
     with lasting_sandbox(level) as sandbox:
-        assert Bench(sandbox).moves(publish(language, registry, tmp_path), rounds=1) == "P"
+        assert (
+            bench_with(language, sandbox).moves(publish(language, registry, tmp_path), rounds=1)
+            == "P"
+        )
 
 
 def test_rivals_get_their_own_versions_and_share_the_files_that_they_have_in_common(

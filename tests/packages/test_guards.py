@@ -21,6 +21,7 @@ from botbout.bots.packing.files import write_files
 from botbout.sandbox import visible
 from tests.bots.bench import Bench, as_bytes, lasting_sandbox
 from tests.packages.projects import (
+    bench_with,
     go_project,
     java_project,
     javascript_project,
@@ -190,7 +191,7 @@ def test_no_entry_makes_the_host_ask_anyone_but_its_registries(
     files = attempt(registry, elsewhere.url)
     if level:
         with lasting_sandbox(level) as sandbox:
-            admit_or_reject(Bench(sandbox), files)
+            admit_or_reject(bench_with(language, sandbox), files)
     else:
         admit_or_reject(bench, files)
     assert elsewhere.asked == []

@@ -58,6 +58,7 @@ _REASONS = {
         "a package that it needs is given by a URL, a repository or a path",
     ),
 }
+_NO_SETTINGS = '--globalconfig="$TMPDIR/none"'  # the machine's may name files that are closed
 _SETTINGS = """
 git=/bin/false
 script-shell=/bin/false
@@ -157,18 +158,14 @@ class JavaScriptPackages(Ecosystem):
 
     async def resolve(self, wanted: Wanted, tools: Tools) -> bytes:
         """Gives npm's lock file."""
-        script = f'{_install(tools)} --package-lock-only; cp package-lock.json "$OUT"'
+        script = f"{_install(tools)} --package-lock-only"
         made = await tools.online(script, _project(wanted, tools))
         return tools.read(made["package-lock.json"])
 
     async def fetch(self, wanted: Wanted, tools: Tools) -> Fetched:
-        script = f"""
-            {_install(tools)}
-            mkdir -p node_modules
-            rm -f node_modules/.package-lock.json
-            mv package.json package-lock.json node_modules "$OUT"
-        """
-        tree = await tools.online(script, _project(wanted, tools))
+        tree = await tools.online(_install(tools), _project(wanted, tools))
+        del tree[".npmrc"]
+        tree.pop("node_modules/.package-lock.json", None)  # it has the gateway's passing address
         lock = _read_lock(tools.read(tree.pop("package-lock.json")))
         packages = list(_packages_of(lock, with_dev=True))
         if any(
@@ -181,7 +178,7 @@ class JavaScriptPackages(Ecosystem):
             script = f"""
                 cp -RP project/. "$OUT"; cd "$OUT"
                 export npm_config_nodedir={prefix} npm_config_dangerously_allow_all_scripts=true
-                {npm} rebuild --offline
+                exec {npm} rebuild --offline {_NO_SETTINGS}
             """
             tree = await tools.offline(script, {}, {"project": tree})
         kept = {path: file for path, file in tree.items() if path.startswith("node_modules/")}
@@ -209,7 +206,7 @@ def is_typescript(path: str) -> bool:
 
 def _install(tools: Tools) -> str:
     npm = shlex.quote(tools.runtime.companion("npm"))
-    return f'cp -R . "$TMPDIR/project"; cd "$TMPDIR/project"; {npm} install'
+    return f'cp -R . "$OUT"; cd "$OUT"; exec {npm} install {_NO_SETTINGS}'
 
 
 def _project(wanted: Wanted, tools: Tools) -> Files:
