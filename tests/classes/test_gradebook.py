@@ -267,6 +267,15 @@ def test_a_number_that_ends_a_canvas_group_s_name_is_no_student_s_id():
     assert "feedback_100_500_botbout-feedback.html" in zipped_pages("canvas")
 
 
+def test_a_canvas_name_that_fits_two_students_gives_neither_a_mark():
+    people = [("Al", f"Roe{n}", "") for n in range(15, 105)]
+    save("class.zip", dict.fromkeys(("al_100_500_2024_a.py", "crew_101_104_503_a.py"), PAPER))
+    save(".", {"export.csv": sheet(canvas_export(people))})
+    botbout(*FILL)
+    assert imported("Canvas") == {100: 20}
+    assert {rows_of(OUT)[each]["status"] for each in ("101", "104")} == {"unclear"}
+
+
 def test_an_extension_is_only_its_reason_and_moodle_gets_utf_8_with_commas():
     rows = worksheet([(name, "X", "") for name in ("Ann", "Bo", "Cy", "Di")], first=1)
     rows[1][3], rows[1][5], rows[3][5] = "Submitted for grading - 2 days late", "B+", "12.125"

@@ -137,6 +137,8 @@ class Authors:
             ):
                 return named[0]
             return Unclear(SEVERAL_PEOPLE, [*own, *(e for group in named for e in group.members)])
+        if rivals := [person for each in work.rival_ids for person in self._with_id(each)]:
+            return Unclear(SEVERAL_PEOPLE, [*self._with_id(work.id), *rivals])
         found = list(map(self._person, work.submitters or [Listed(work.id, work.name)]))
         people = [each for each in found if isinstance(each, Listed)]
         is_own_folder = not set(people).isdisjoint(self._known.called(work.name))

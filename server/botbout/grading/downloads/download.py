@@ -51,6 +51,7 @@ class Submission:
         self.name = min(names, key=lambda name: name.startswith("."), default=self.id)
         self.late = any(each.late for each in filed)
         self.submitters = filed[0].submitters
+        self.rival_ids = sorted({each.rival_id for each in filed if each.rival_id})
         self.feedback_name = next((e.feedback_name for e in filed[::-1] if e.feedback_name), "")
         self.label = self.name  # the bot's name, which has the id too if there is a namesake
 

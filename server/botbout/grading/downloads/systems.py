@@ -30,6 +30,7 @@ class Filed(NamedTuple):
     late: bool = False
     submitters: tuple[Listed, ...] = ()  # if the system says who they are
     feedback_name: str = ""  # the name by which the system would take a page of feedback for it
+    rival_id: str = ""  # whose it is, if `student_id` is only the end of a group's name
 
 
 Reader = Callable[[Sequence[Item], str], Iterator[Filed]]
@@ -92,7 +93,8 @@ def _canvas_student(student: str, uploads: list[tuple[Item, re.Match[str]]]) -> 
         # Canvas takes the first two numbers for the user's and the upload's.
         start = student if student.startswith("anon_") else f"feedback_{student}"
         back = f"{start}_{found['upload']}_{_FEEDBACK_PAGE}" if found["upload"] else ""
-        yield filed._replace(feedback_name=back)
+        rival = found["upload"] if re.match(r"[1-9]\d{2,}_", found["file"] or "") else ""
+        yield filed._replace(feedback_name=back, rival_id=rival)
 
 
 # The word before the time is "attempt" in the course's language.
