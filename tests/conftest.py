@@ -6,7 +6,7 @@ from hypothesis import settings
 
 from botbout.support.children import start_child
 from tests.browser import chromium  # noqa: F401
-from tests.forks import children_forked
+from tests.forks import children_forked, start_server, use_server
 from tests.postgres import database_url, postgres_server, postgres_url  # noqa: F401
 from tests.remembered import remembered_in
 
@@ -43,9 +43,17 @@ def remembered(tmp_path_factory):
         yield
 
 
+def pytest_xdist_setupnodes(config):
+    """One fork server does the imports for all the workers of a run."""
+    folder = _shared_folder(config._tmp_path_factory, "remembered")
+    start_server(folder, str(folder / "forks"))
+
+
 @pytest.fixture(scope="session", autouse=True)
-def forked_workers():
+def forked_workers(pytestconfig, tmp_path_factory):
     """A test of what a worker process leaves behind takes `new_workers`."""
+    if hasattr(pytestconfig, "workerinput"):
+        use_server(str(_shared_folder(tmp_path_factory, "remembered") / "forks"))
     with children_forked():
         yield
 

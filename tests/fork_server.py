@@ -112,8 +112,7 @@ def _become(streams, module, arguments, env, cwd, forks_children):
 
 
 if __name__ == "__main__":
-    orders, line = (socket.socket(fileno=int(number)) for number in sys.argv[1:3])
-    forks.line_to_server = lambda: line
+    orders, forks._line = (socket.socket(fileno=int(number)) for number in sys.argv[1:3])
     with remembered_in(sys.argv[3]) if sys.argv[3] else nullcontext():
         gc.disable()
         for name in _MODULES:

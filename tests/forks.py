@@ -12,7 +12,6 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile
 from unittest.mock import patch
@@ -23,21 +22,21 @@ from botbout.support.children import Child, child_environment
 from tests import remembered
 
 _ENVIRONMENT = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # before a test changes it
+_line = None  # to the fork server
 
 
-@cache
-def line_to_server():
-    line, orders = socket.socketpair(type=socket.SOCK_DGRAM)
+def start_server(kept_in, address=None):
+    """It ends with this process. Other processes can use it too, if it has an `address`."""
+    global _line
+    if address:
+        (orders := socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)).bind(address)
+        use_server(address)
+    else:
+        _line, orders = socket.socketpair(type=socket.SOCK_DGRAM)
     with orders:
-        descriptors = orders.fileno(), line.fileno()
+        descriptors = orders.fileno(), _line.fileno()
         server = subprocess.Popen(
-            [
-                sys.executable,
-                "-m",
-                "tests.fork_server",
-                *map(str, descriptors),
-                remembered.kept_in or "",
-            ],
+            [sys.executable, "-m", "tests.fork_server", *map(str, descriptors), kept_in or ""],
             cwd=Path(__file__).parents[1],
             env=_ENVIRONMENT,
             stdin=subprocess.PIPE,
@@ -45,7 +44,12 @@ def line_to_server():
             start_new_session=True,
         )
     atexit.register(server.communicate)
-    return line
+
+
+def use_server(address):
+    global _line
+    _line = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+    _line.connect(address)
 
 
 class Fork:
@@ -63,8 +67,10 @@ class Fork:
             "cwd": os.path.abspath(cwd),
             "forks_children": forks_children,
         }
+        if _line is None:
+            start_server(remembered.kept_in)
         ours, theirs = os.pipe()
-        socket.send_fds(line_to_server(), [json.dumps(order).encode()], [theirs, *streams])
+        socket.send_fds(_line, [json.dumps(order).encode()], [theirs, *streams])
         os.close(theirs)
         self.news = os.fdopen(ours, "rb", 0)  # its id, and later its exit status
         self.pid, self.returncode = int(self.news.readline()), None
