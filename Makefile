@@ -64,11 +64,11 @@ sandbox:
 
 test-programs:
 	@scripts/system-packages bubblewrap git locales node cc cmake rust go java python2 \
-		postgresql chromium stockfish
+		postgresql chromium
 
 slow-test-programs:
 	@scripts/system-packages old-bubblewrap podman debootstrap compose php \
-		current-go current-python dotnet nginx firefox
+		current-go current-python dotnet nginx firefox stockfish
 
 .venv/.made:
 	@test -n "$(PYTHON)" || { echo "botbout needs Python 3.11 or newer. Install it."; exit 1; }

@@ -11,14 +11,17 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import psycopg
 import pytest
 
+from botbout.store.opening import open_postgres
 from tests.programs import missing
 
 _SECONDS_TO_START_OR_STOP = 90
+_MEMORY = "/dev/shm"  # each database is hundreds of files, which cost less there
 
 
 def find_programs() -> Path | None:
@@ -48,11 +51,17 @@ class PostgresServer:
     def url(self, database: str, user: str = "organiser", password: str | None = None) -> str:
         return f"postgresql://{user}:{password or self.password}@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self) -> str:
-        """The URL of an empty database."""
+    def new_database(self, *, with_tables: bool = False) -> str:
+        """The URL of an empty database, or of a copy of one that botbout has set up."""
         name = f"test_{secrets.token_hex(6)}"
-        self._execute(f"CREATE DATABASE {name}")
+        template = self._template if with_tables else "template1"
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
+
+    @cached_property
+    def _template(self) -> str:
+        with open_postgres(url := self.new_database()):
+            return url.rpartition("/")[2]
 
     def drop_database(self, url: str) -> None:
         self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
@@ -62,8 +71,9 @@ class PostgresServer:
             "listen_addresses": "127.0.0.1",
             "port": self.port,
             "unix_socket_directories": "",
-            "fsync": "on" if self._durable else "off",
         }
+        if not self._durable:
+            settings |= {"fsync": "off", "autovacuum": "off", "shared_buffers": "16MB"}
         self._process = self._spawn("postgres", *(f"--{k}={v}" for k, v in settings.items()))
         deadline = time.monotonic() + _SECONDS_TO_START_OR_STOP
         while True:
@@ -103,11 +113,17 @@ class PostgresServer:
         return (self._folder / "log").read_text()
 
 
+def _has_room_in_memory() -> bool:
+    """A container has only 64 MB there."""
+    return os.access(_MEMORY, os.W_OK) and shutil.disk_usage(_MEMORY).free > 4 << 30
+
+
 @contextmanager
 def running_postgres(*, durable: bool = False) -> Iterator[PostgresServer]:
     programs = find_programs() or missing("PostgreSQL is not installed")
     # Not pytest's folder, which the server's user can't enter.
-    with tempfile.TemporaryDirectory(prefix="postgres-") as folder:
+    parent = _MEMORY if not durable and _has_room_in_memory() else None
+    with tempfile.TemporaryDirectory(prefix="postgres-", dir=parent) as folder:
         server = PostgresServer(programs, Path(folder), durable)
         try:
             server.start()
@@ -124,9 +140,10 @@ def postgres_server() -> Iterator[PostgresServer]:
 
 
 @pytest.fixture
-def postgres_url(postgres_server: PostgresServer) -> Iterator[str]:
-    """An empty database."""
-    url = postgres_server.new_database()
+def postgres_url(postgres_server: PostgresServer, request: pytest.FixtureRequest) -> Iterator[str]:
+    """An empty database, unless the test is marked `with_tables`."""
+    marker = request.node.get_closest_marker("with_tables")
+    url = postgres_server.new_database(with_tables=marker is not None)
     yield url
     postgres_server.drop_database(url)
 

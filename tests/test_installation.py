@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from tests.helpers import empty_venv
+from tests.helpers import empty_venv, write
 from tests.programs import need
 
 CHECKOUT = Path(__file__).parents[1]
@@ -64,12 +64,32 @@ def test_the_editors_packages_are_locked_by_hash_and_name_no_registry():
     assert [name for name, each in lock.items() if "integrity" not in each] == []
 
 
+def venv_with_the_declared_libraries(venv):
+    """Links to ours, since pip takes ten seconds to fetch the same. It gives its site-packages."""
+    packages = empty_venv(venv)
+    for each in {each.name: each for each in needed_by("botbout")}.values():
+        for top in {file.parts[0] for file in each.files} - {"..", "__pycache__"}:
+            (packages / top).symlink_to(each.locate_file(top))
+    return packages
+
+
+def test_a_league_needs_only_the_declared_libraries_and_imports_no_bot(tmp_path):
+    packages = venv_with_the_declared_libraries(venv := tmp_path / "venv")
+    sources = (CHECKOUT / each for each in ("protocol", "server", "sample_bots"))
+    write(packages / "botbout.pth", "\n".join(map(str, sources)))
+    for module in ("random", "trio", "json"):  # as bots in the working folder might be called
+        write(tmp_path / f"{module}.py", f"open('{tmp_path}/imported', 'w')")
+    script = Path(sys.executable).with_name("botbout")
+    words = "run", "sample:rock", "sample:champion", "--json", "--jobs=1", "--rule=target=3"
+    shown = subprocess.check_output([venv / "bin/python", script, *words], cwd=tmp_path)
+    assert [row["forfeits"] for row in json.loads(shown)["standings"]] == [0, 0]
+    assert (tmp_path / "results/index.html").exists()
+    assert not (tmp_path / "imported").exists()
+
+
+@pytest.mark.slow
 def test_a_wheel_plays_the_samples_with_only_the_libraries_that_it_declares(tmp_path):
-    packages = empty_venv(venv := tmp_path / "venv")
-    # Links to ours, since pip takes ten seconds to fetch the same.
-    for top in {each.locate_file(f.parts[0]) for each in needed_by("botbout") for f in each.files}:
-        if top.name not in ("..", "__pycache__"):
-            (packages / top.name).symlink_to(top)
+    packages = venv_with_the_declared_libraries(venv := tmp_path / "venv")
     subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path, CHECKOUT], check=True)
     install(venv, "--no-index", *tmp_path.glob("botbout-*.whl"))
     assert_plays_the_samples(venv, "--format=gauntlet", "--jobs=1", "--rule=target=20")

@@ -6,8 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from botbout.games.registry import BUILT_IN
 from tests.report.stored import store
 
@@ -21,6 +19,7 @@ def test_each_class_that_is_used_outside_its_file_says_what_it_is():
     silent = [
         f"{path.name}: {node.name}"
         for path, text in SOURCES.items()
+        if "class" in words[path]
         for node in ast.parse(text).body
         if isinstance(node, ast.ClassDef)
         and not (node.name.startswith("_") or ast.get_docstring(node))
@@ -48,11 +47,8 @@ def test_only_a_game_and_the_adapters_name_a_game():
     assert [name for name in naming if not name.startswith(allowed)] == []
 
 
-@pytest.mark.parametrize(
-    "reading",
-    ["botbout.load_results()", "sys.argv[1:] = ['report']; assert botbout.cli.main() == 0"],
-)
-def test_reading_results_loads_no_referee_or_sandbox(tmp_path, reading):
+def test_reading_results_loads_no_referee_or_sandbox(tmp_path):
+    reading = "botbout.load_results(); sys.argv[1:] = ['report']; assert botbout.cli.main() == 0"
     store(tmp_path / "results", 3, rules={"rounds": 2})
     script = f"import sys, botbout.cli; {reading}; print(*sys.modules)"
     loaded = subprocess.check_output(

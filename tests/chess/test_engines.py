@@ -104,6 +104,7 @@ def test_a_bot_of_the_protocol_is_told_a_books_position_apart_from_its_moves():
     assert seat.log == f"{fen} [89] [89]\n"
 
 
+@pytest.mark.slow
 def test_stockfish_plays_on_the_clock_from_a_book_without_a_forfeit():
     write(Path("book.epd"), "8/8/8/4k3/8/8/4P3/RR2K3 b - - id 'soon over';")
     limits = {"match_ms": 300, "increment_ms": 10, "move_ms": 300}

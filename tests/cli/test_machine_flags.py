@@ -3,10 +3,13 @@
 import sys
 
 import numpy
+import pytest
 
+from tests.cli.doctor import guards_untried  # noqa: F401
 from tests.helpers import botbout_json, python_bot
 
 
+@pytest.mark.usefixtures("guards_untried")
 def test_doctor_lists_the_packages_of_a_chosen_runtime():
     found = botbout_json("doctor", "--runtime", f"python={sys.prefix}")["runtimes"]
     (python,) = (each for each in found if each["name"] == "python")

@@ -3,7 +3,6 @@ import os
 import pty
 import shlex
 import sqlite3
-import subprocess
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +10,8 @@ import pytest
 
 from botbout.bots import MissingRuntime
 from botbout.bots.building.runtime_finder import RuntimeFinder
-from tests.helpers import BOTBOUT, botbout, botbout_json, python_bot, shell_bot, write
+from tests.forks import Fork
+from tests.helpers import botbout, botbout_json, python_bot, shell_bot, write
 from tests.programs import need
 from tests.sweeps import slow
 
@@ -197,14 +197,15 @@ def test_a_file_gives_the_settings_and_a_flag_beats_it(here):
 def test_a_terminal_gets_a_progress_bar_with_the_time_left(here):
     ours, theirs = pty.openpty()
     env = os.environ | {"TERM": "xterm"}
-    command = [*BOTBOUT, "run", "bots", *SHORT, "--jobs=1"]
-    with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=env):
-        os.close(theirs)
-        shown = b""
-        with suppress(OSError):
-            while chunk := os.read(ours, 4096):
-                shown += chunk
+    words = "run", "bots", *SHORT, "--jobs=1"
+    run = Fork("botbout", words, [theirs] * 3, env, forks_children=True)
+    os.close(theirs)
+    shown = b""
+    with suppress(OSError):
+        while chunk := os.read(ours, 4096):
+            shown += chunk
     os.close(ours)
+    assert run.wait() == 0
     assert b"3/3" in shown and b"left" in shown and b"Played" in shown
 
 

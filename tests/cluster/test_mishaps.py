@@ -7,6 +7,8 @@ import pytest
 from tests.cluster.rig import seeded_bots
 from tests.helpers import botbout_json, wait_until
 
+pytestmark = pytest.mark.with_tables
+
 MATCHES = 30
 
 
@@ -25,8 +27,8 @@ def local_results(league, tmp_path_factory):
 
 
 def under_way(rig, league, lease=30, whole=False):
-    """Two workers and a coordinator, with some results stored and more to come."""
-    workers = [rig.worker(f"--lease={lease}", whole=whole) for _ in range(2)]
+    """Two workers, of which the first may be `whole`, and a coordinator with results to come."""
+    workers = [rig.worker(f"--lease={lease}", whole=each) for each in (whole, False)]
     for worker in workers:
         worker.says("is ready")
     coordinator = rig.coordinator(*league)
@@ -54,7 +56,7 @@ def test_two_workers_give_the_results_of_a_local_run(rig, league, local_results)
 
 
 def test_a_killed_workers_matches_go_to_another(rig, league, local_results):
-    coordinator, doomed, _ = under_way(rig, league, lease=2, whole=True)
+    coordinator, doomed, _ = under_way(rig, league, lease=2)
     freeze_with_a_job(rig, doomed)
     doomed.signal_all(signal.SIGKILL)
     assert coordinator.results() == local_results
@@ -99,7 +101,7 @@ def test_everyone_outlasts_a_restart_of_the_server(rig, league, local_results, p
 
 
 def test_ctrl_c_withdraws_the_queued_jobs(rig, league):
-    worker = rig.worker(whole=True)
+    worker = rig.worker()
     coordinator = rig.coordinator(*league)
     wait_until(lambda: rig.count("matches"))
     worker.signal_all(signal.SIGSTOP)
@@ -110,7 +112,7 @@ def test_ctrl_c_withdraws_the_queued_jobs(rig, league):
 
 
 def test_sigterm_lets_a_worker_deliver_what_it_has_and_leave(rig, league):
-    worker = rig.worker(whole=True)
+    worker = rig.worker()
     rig.coordinator(*league)
     wait_until(lambda: rig.count("matches"))
     freeze_with_a_job(rig, worker)

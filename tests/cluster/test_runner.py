@@ -21,6 +21,8 @@ from botbout.store import Store
 from tests.cluster.rig import seeded_bots
 from tests.helpers import play, shell_bot, wait_until
 
+pytestmark = pytest.mark.with_tables
+
 
 @pytest.fixture
 def bots(tmp_path):

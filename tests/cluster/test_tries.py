@@ -9,6 +9,8 @@ from botbout.runners.cluster.messages import Play
 from botbout.runners.cluster.queue import read_batch
 from tests.helpers import descendants, python_bot, shell_bot, wait_until, write
 
+pytestmark = pytest.mark.with_tables
+
 # Each try of the match between P and S leaves the name of the machine that it was on.
 GAME = """
 import os

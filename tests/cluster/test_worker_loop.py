@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import asynccontextmanager
 
+import pytest
 import trio
 
 from botbout.model.environments import Installation
@@ -12,6 +13,8 @@ from botbout.runners.cluster.dispatcher import Dispatcher
 from botbout.runners.cluster.messages import Build, NamedGame, Needs, Offer, TaskResult
 from botbout.runners.cluster.queue import open_queue
 from botbout.runners.cluster.worker import Worker
+
+pytestmark = pytest.mark.with_tables
 
 
 def worker_on(database, perform):

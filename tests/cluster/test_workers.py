@@ -21,6 +21,8 @@ from tests.helpers import (
     write,
 )
 
+pytestmark = pytest.mark.with_tables
+
 PROJECT = Path(__file__).parents[2]
 SHORT = "--rule=target=5"
 

@@ -6,6 +6,7 @@ import runpy
 import subprocess
 import sys
 from collections import Counter
+from functools import cache
 
 import msgspec
 import pytest
@@ -15,6 +16,7 @@ from hypothesis import strategies as st
 from botbout.games.builtin.dynamite import DynamiteRules
 from botbout.games.registry import load_game, public_rules, read_rules, rules_as_data
 from tests.games.playing import ROOT, start
+from tests.sweeps import slow
 
 SAMPLES = ROOT / "sample_bots/botbout_samples"
 Champion = runpy.run_path(str(SAMPLES / "dynamite/champion.py"))["Champion"]
@@ -42,6 +44,11 @@ BOTS = [
 ]
 
 
+@cache
+def compiled(path):
+    return compile(path.read_text(), path, "exec")
+
+
 def play_script(path, name, given_rules, seed):
     """Runs the file as seat 0 against random moves. Gives its moves and the outcome."""
     game, chance = load_game(name), random.Random(seed)
@@ -65,7 +72,7 @@ def play_script(path, name, given_rules, seed):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "stdin", referee())
-        runpy.run_path(str(path), {"print": answer}, "__main__")
+        exec(compiled(path), {"print": answer, "__name__": "__main__"})
     assert state.to_move == ()
     return replies, state.outcome()
 
@@ -117,7 +124,9 @@ def test_champion_wins_by_a_margin_that_luck_would_not_give(opponent):
     assert mine - theirs > 150  # between equals, the difference has a deviation of about 55
 
 
-@pytest.mark.parametrize("rival", ["beat_last.py", "cycle.py", "markov.py", "rock.sh"])
+@pytest.mark.parametrize(
+    "rival", ["markov.py", *map(slow, ["beat_last.py", "cycle.py", "rock.sh"])]
+)
 def test_the_rps_champion_beats_each_sample_that_is_not_random(rival):
     state, champion = start("rps"), RpsChampion("1")
     command = [sys.executable if rival.endswith(".py") else "sh", SAMPLES / "rps" / rival]

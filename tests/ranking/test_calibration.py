@@ -63,10 +63,13 @@ def test_rank_ranges_cover_the_truth_when_the_tables_are_a_sample(order):
     assert coverage(1, repeats=60, bots=200, seats=3, order=order).ranks >= 0.92
 
 
-@pytest.mark.parametrize("runs", [40, slow(100)])
-def test_rank_ranges_and_settling_hold_in_a_game_of_many_draws(runs):
+def test_rank_ranges_hold_in_a_game_of_many_draws():
     assert coverage(50, repeats=10, draws=0.8, order="points").ranks >= 0.93
-    assert settling(runs, [0, 0], max_repeats=60, draws=0.8, order="points").wrong <= 0.05
+
+
+@pytest.mark.slow
+def test_settling_holds_in_a_game_of_many_draws():
+    assert settling(100, [0, 0], max_repeats=60, draws=0.8, order="points").wrong <= 0.05
 
 
 @pytest.mark.parametrize("kind", ["deterministic", "a new game 20% of the time", "poker"])
@@ -76,6 +79,7 @@ def test_repeated_games_and_rare_big_pots_do_not_mislead(kind):
     assert covered(KINDS[kind], 10, repeats=20) >= 0.9
 
 
+@pytest.mark.slow
 def test_a_run_of_small_pots_settles_nothing():
     assert settled(KINDS["poker"], 60, [0, 0], max_repeats=60).wrong <= 0.05
 

@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 
@@ -13,10 +15,8 @@ def strengths(tally):
     return [(rating.elo - MEAN_ELO) / ELO_PER_LOGIT for rating in fit_ratings(tally)]
 
 
-@pytest.mark.parametrize(("seed", "draws"), [(0, 0), (1, 0), (2, 0.3)])
-def test_ratings_agree_with_choix(seed, draws):
-    import choix  # it takes a second, which each of pytest's workers would spend
-
+def random_league(seed, draws):
+    """Its tally, and a winner and a loser for each half of a match."""
     field = normal_field(8, seed)
     field.draws = draws
     tally, halves = Tally(8), []
@@ -28,6 +28,30 @@ def test_ratings_agree_with_choix(seed, draws):
         halves += {(1, 2): [(a, b)] * 2, (2, 1): [(b, a)] * 2, (1, 1): [(a, b), (b, a)]}[
             played.ranks
         ]
+    return tally, halves
+
+
+leagues = pytest.mark.parametrize(("seed", "draws"), [(0, 0), (1, 0), (2, 0.3)])
+
+
+@leagues
+def test_no_other_ratings_make_the_results_likelier(seed, draws):
+    tally, halves = random_league(seed, draws)
+    found = strengths(tally)
+    slopes = [-4 * PENALTY * each for each in found]
+    for winner, loser in halves:
+        surprise = 1 / (1 + math.exp(found[winner] - found[loser]))
+        slopes[winner] += surprise
+        slopes[loser] -= surprise
+    assert slopes == pytest.approx([0] * 8, abs=1e-4)
+
+
+@pytest.mark.slow
+@leagues
+def test_ratings_agree_with_choix(seed, draws):
+    import choix  # it takes a second, which each of pytest's workers would spend
+
+    tally, halves = random_league(seed, draws)
     expected = choix.opt_pairwise(8, halves, alpha=2 * PENALTY, tol=1e-9)
     assert strengths(tally) == pytest.approx(expected, abs=1e-4)
 

@@ -119,6 +119,7 @@ def test_a_site_with_copies_of_its_games_goes_on_with_them(tmp_path, database_ur
     assert botbout("report", "--out", site.data, *flags[1:-4]).stderr == ""
 
 
+@pytest.mark.slow
 def test_a_contest_whose_game_reads_data_goes_on_where_it_lies_until_it_is_offered(tmp_path):
     fog(tmp_path / "modules", main="fog.py")
     flags = old_site(tmp_path, None)

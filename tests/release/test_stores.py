@@ -42,11 +42,13 @@ def test_every_tournament_gives_the_same_figures_and_moves(stored, database_url)
     assert_holds(botbout_json("replay", 1, "--logs", *flags), then["replay"])
 
 
+@postgresql_is_slow
 def test_every_replay_still_gives_its_result(stored):
     count = sum(len(each["export"]["matches"]) for each in EXPECTED["tournaments"].values())
     assert botbout_json("replay", "--verify", *GAME, *stored) == {"checked": count, "differing": []}
 
 
+@postgresql_is_slow
 def test_an_old_plug_ins_report_shows_its_rounds(stored):
     number = EXPECTED["tournaments"]["plug-in"]["export"]["id"]
     assert botbout("report", "--tournament", number, *GAME, *stored).stderr == ""
@@ -87,6 +89,7 @@ def test_every_link_of_a_site_is_still_its_owners(tmp_path, database_url, releas
         assert then and run_sql(new, holders.format("entrant_id", "people")) == then
 
 
+@postgresql_is_slow
 def test_an_update_plays_an_old_league_again_since_its_runtimes_are_not_known(
     stored, tmp_path, database_url, monkeypatch
 ):

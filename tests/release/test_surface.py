@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import pytest
+
+from tests.cli.doctor import guards_untried  # noqa: F401
 from tests.release import surface
 
 
@@ -19,6 +22,7 @@ def test_the_commands_and_their_flags_are_there():
     assert gone("flags", surface.flags()) == []
 
 
+@pytest.mark.usefixtures("guards_untried")
 def test_the_json_keys_and_csv_columns_are_there(tmp_path):
     assert gone("keys", surface.json_keys(tmp_path)) == []
 

@@ -12,6 +12,8 @@ from botbout.store.tables import bundles, metadata
 from tests.helpers import botbout
 from tests.store.examples import PLAN, finished_match
 
+pytestmark = pytest.mark.with_tables
+
 NOON = datetime(2030, 1, 1, 12, tzinfo=UTC)
 VALUES = {int: 7, str: "é", bytes: b"\0\xff", bool: True, float: 0.1, datetime: NOON}
 

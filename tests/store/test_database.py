@@ -14,6 +14,7 @@ def stored_bundles(database):
         return dict(connection.execute(bundles.select()).all())
 
 
+@pytest.mark.with_tables
 def test_a_transaction_that_fails_writes_nothing(database):
     with pytest.raises(ZeroDivisionError), database.writing() as connection:
         connection.execute(bundles.insert(), {"digest": "a", "data": b"1"})
@@ -21,6 +22,7 @@ def test_a_transaction_that_fails_writes_nothing(database):
     assert stored_bundles(database) == {}
 
 
+@pytest.mark.with_tables
 def test_insert_once_keeps_the_first_row(database):
     for data in (b"first", b"second"):
         with database.writing() as connection:
@@ -28,6 +30,7 @@ def test_insert_once_keeps_the_first_row(database):
     assert stored_bundles(database) == {"a": b"first"}
 
 
+@pytest.mark.with_tables
 def test_what_a_writer_reads_stays_true_until_it_commits(database):
     def add_the_next(_):
         with database.writing() as connection:
@@ -40,6 +43,7 @@ def test_what_a_writer_reads_stays_true_until_it_commits(database):
 
 
 @pytest.mark.parametrize("key", [1, -1])
+@pytest.mark.with_tables
 def test_a_lock_has_one_holder_at_a_time(database, tmp_path, database_url, key):
     with open_database(tmp_path, database_url, create=False) as rival, ExitStack() as rivals:
         with ExitStack() as held:
@@ -69,6 +73,7 @@ def test_a_file_that_is_no_database_is_refused_and_untouched(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.with_tables
 def test_running_out_of_connections_is_the_hosts_failure(database, monkeypatch):
     monkeypatch.setattr(database.engine.pool, "_timeout", 0)
     with ExitStack() as held, pytest.raises(HostError, match="too busy"):

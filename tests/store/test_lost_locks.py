@@ -16,6 +16,8 @@ from tests.helpers import wait_until
 from tests.store.examples import PLAN, finished_match
 from tests.web.sites import running_site
 
+pytestmark = pytest.mark.with_tables
+
 
 def drop_locks(url):
     with psycopg.connect(url, autocommit=True) as connection:

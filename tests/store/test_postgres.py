@@ -57,6 +57,7 @@ def test_a_missing_extra_is_named(postgres_url, tmp_path, monkeypatch):
     assert "pip install '.[cluster]'" in refusal_of(postgres_url, tmp_path)
 
 
+@pytest.mark.with_tables
 def test_a_write_waits_for_a_restart_and_the_locks_are_taken_again(postgres_server, postgres_url):
     with open_postgres(postgres_url) as database, ExitStack() as held:
         store, failed = Store(database), threading.Event()
@@ -76,6 +77,7 @@ def test_a_write_waits_for_a_restart_and_the_locks_are_taken_again(postgres_serv
         assert not database.try_lock(number, held)
 
 
+@pytest.mark.with_tables
 def test_a_tournament_whose_commit_went_unheard_is_not_added_twice(postgres_url, monkeypatch):
     commit = sa.Connection.commit
 
@@ -101,6 +103,7 @@ def test_a_run_on_one_machine_stores_in_postgresql_and_sets_up_the_queue(postgre
         assert sa.inspect(database.engine).has_table("procrastinate_jobs")
 
 
+@pytest.mark.with_tables
 def test_the_server_is_told_to_give_up_on_a_silent_machine(postgres_url):
     wanted = {
         "tcp_keepalives_idle": "10",
@@ -114,6 +117,7 @@ def test_the_server_is_told_to_give_up_on_a_silent_machine(postgres_url):
     assert {name: found[name] for name in wanted} == wanted
 
 
+@pytest.mark.with_tables
 def test_a_frozen_writer_loses_its_turn_and_may_try_again(postgres_url):
     with (
         open_postgres(postgres_url) as database,

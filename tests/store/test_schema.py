@@ -23,6 +23,7 @@ from botbout.store.schema import migrate
 from botbout.store.sqlite import SqliteDatabase
 from botbout.store.tables import REVISION, metadata, tournaments
 from tests.store.examples import PLAN, finished_match
+from tests.sweeps import postgresql_is_slow
 
 
 @contextmanager
@@ -87,6 +88,7 @@ def test_an_older_schema_is_migrated_with_its_data_whole(tmp_path, database_url)
         assert store.match(tournament.id, 1) == match
 
 
+@postgresql_is_slow
 def test_an_older_sites_names_stay_taken_and_no_longer_take_others(tmp_path, database_url):
     with as_it_is(tmp_path, database_url) as old, old.writing() as connection:
         migrate(connection, "0003")
@@ -101,6 +103,7 @@ def test_an_older_sites_names_stay_taken_and_no_longer_take_others(tmp_path, dat
 
 
 @pytest.mark.parametrize("session", [False, True])
+@postgresql_is_slow
 def test_an_older_sites_tokens_stand_for_the_same_people(tmp_path, database_url, session):
     held = {"host": ("organiser", 0), "li": ("entrant", 2), "bo": ("entrant", 3)}
     with as_it_is(tmp_path, database_url) as old, old.writing() as connection:
@@ -128,6 +131,7 @@ def test_an_older_sites_tokens_stand_for_the_same_people(tmp_path, database_url,
         assert tokens.holder_of(connection, "join", session=session) == ("joiner", 1, None)
 
 
+@postgresql_is_slow
 def test_an_older_sites_finals_become_its_tournaments(tmp_path, database_url):
     """One was replaced, one has a damaged plan, and the one that stands is partly revealed."""
     plan, terms = (msgspec.json.encode(each).decode() for each in (PLAN, PLAN.terms))
@@ -153,6 +157,7 @@ def test_an_older_sites_finals_become_its_tournaments(tmp_path, database_url):
 
 
 @pytest.mark.parametrize("schema", ["0005", "0013"])
+@postgresql_is_slow
 def test_an_older_sites_draft_becomes_its_own_first_revision(tmp_path, database_url, schema):
     saved_at, data = datetime(2030, 1, 2, 3, 4, tzinfo=UTC), "é\r\n".encode("utf-16")
     with as_it_is(tmp_path, database_url) as old, old.writing() as connection:

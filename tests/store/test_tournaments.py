@@ -6,6 +6,8 @@ from botbout.errors import HostError, InputError
 from botbout.store import Store
 from tests.store.examples import PLAN, finished_match
 
+pytestmark = pytest.mark.with_tables
+
 
 @pytest.fixture
 def store(database):

@@ -23,10 +23,11 @@ from botbout.store.sqlite import file_uri
 from botbout.support.files import replacing
 from botbout.support.locks import turn_at
 from botbout.tournament.rematch import match_command
-from tests.helpers import shell_bot, write
+from tests.helpers import botbout, shell_bot, write
 from tests.release.stores import restore
 from tests.release.test_stores import EXPECTED, GAME, RELEASE, assert_holds
 from tests.report.stored import at_random, store
+from tests.sweeps import slow
 from tests.web.conftest import site  # noqa: F401
 
 PRETEND = [sys.executable, "-P", Path(__file__).with_name("pretend.py")]
@@ -88,8 +89,9 @@ def test_windows_writes_the_same_csv_json_and_report_as_linux(tmp_path):
     (tmp_path / "there").mkdir()
     (tmp_path / "there/botbout.db").write_bytes(store_bytes)
     report(flags=StoredFlags(out=tmp_path / "results"))
-    commands = [f"{each} --out there" for each in ("export", "export --json", "replay 1", "report")]
-    table, whole, rounds, _ = commands_on("win32", tmp_path, *commands)
+    reading = "export", "export --json", "replay 1", "replay --verify", "report"
+    commands = [f"{each} --out there" for each in reading]
+    table, whole, rounds, *_ = commands_on("win32", tmp_path, *commands)
     here, there = files_in(tmp_path / "results"), files_in(tmp_path / "there")
     assert {path: data for path, data in there.items() if path.name != ".botbout-lock"} == here
     assert table[0] == here[Path("standings.csv")]
@@ -97,6 +99,7 @@ def test_windows_writes_the_same_csv_json_and_report_as_linux(tmp_path):
     assert rounds[0].startswith(b"Round")
 
 
+@pytest.mark.slow
 def test_windows_reads_and_verifies_what_a_release_stored(tmp_path):
     restore(RELEASE, "results", tmp_path / "results", None)
     then = EXPECTED["tournaments"]["plug-in"]["export"]
@@ -108,7 +111,7 @@ def test_windows_reads_and_verifies_what_a_release_stored(tmp_path):
     assert json.loads(verified[0]) == {"checked": len(then["matches"]), "differing": []}
 
 
-@pytest.mark.parametrize("system", ["win32", "darwin"])
+@pytest.mark.parametrize("system", ["win32", slow("darwin")])
 def test_the_python_api_reads_results_and_checks_a_game_but_refuses_to_play(tmp_path, system):
     store(tmp_path / "stored", 3, rules={"rounds": 2})
     code = """
@@ -142,14 +145,16 @@ def test_macos_plays_trusted_bots_when_a_flag_or_a_file_asks_for_no_sandbox(tmp_
     shell_bot(tmp_path / "rock.sh")
     write(tmp_path / "t.toml", 'sandbox = "none"\nbots = ["rock.sh", "rock.sh"]')
     match, flags = "match rock.sh rock.sh", " --game rps --rule rounds=2 --json"
-    commands = f"{match} --sandbox none", f"{match} --config t.toml", "run t.toml --jobs 1"
-    *matches, league = commands_on("darwin", tmp_path, *(c + flags for c in commands), LOAD="trio")
-    assert [json.loads(shown)["rounds"] for shown, _ in matches] == [2, 2]
-    assert json.loads(league[0])["finished"]
-    with closing(sqlite3.connect(tmp_path / "results/botbout.db")) as database, database:
+    botbout("run", "t.toml", *flags.split(), "--out=begun", cwd=tmp_path)
+    with closing(sqlite3.connect(tmp_path / "begun/botbout.db")) as database, database:
         database.execute("DELETE FROM matches")
-    [(resumed, _)] = commands_on("darwin", tmp_path, "run --resume --json", LOAD="trio")
-    assert [each["sandbox"] for each in json.loads(resumed)["matches"]] == ["none"]
+    commands = f"{match} --sandbox none", f"{match} --config t.toml", "run t.toml --jobs 1"
+    commands = *(each + flags for each in commands), "run --resume --json --out begun --jobs 1"
+    said = commands_on("darwin", tmp_path, *commands, LOAD="trio")
+    *matches, league, resumed = (json.loads(shown) for shown, _ in said)
+    assert [each["rounds"] for each in matches] == [2, 2]
+    assert league["finished"]
+    assert [each["sandbox"] for each in resumed["matches"]] == ["none"]
 
 
 def test_macos_does_not_resume_a_tournament_that_wants_a_sandbox(tmp_path):
@@ -181,6 +186,7 @@ def test_a_folder_packed_on_windows_is_stored_as_the_same_bytes(tmp_path):
     assert pack_upload("mine.zip", sent).data == pack(tmp_path / "mine").data
 
 
+@pytest.mark.slow
 def test_windows_copies_a_store_to_postgresql_and_shows_its_status(tmp_path, postgres_url):
     store(tmp_path / "results", 3, rules={"rounds": 2})
     environment = {"BOTBOUT_DATABASE": postgres_url, "LOAD": "procrastinate trio"}

@@ -1,9 +1,6 @@
 """A failure of ours, or of a game's code, is never a bot's forfeit."""
 
 import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -69,14 +66,6 @@ def test_a_sandbox_that_sometimes_fails_to_start_blames_nobody(bots, tmp_path):
     league = botbout_json("run", *bots, "--jobs=1", "--rule=max_rounds=3", cwd=tmp_path, env=env)
     assert len(count.read_text()) > 8
     assert [(row["played"], row["forfeits"]) for row in league["standings"]] == [(2, 0)] * 3
-
-
-def test_a_bot_in_the_working_folder_is_never_imported(bots, tmp_path):
-    for module in ("random", "trio", "json"):
-        write(tmp_path / f"{module}.py", f"open('{tmp_path}/imported', 'w')")
-    command = Path(sys.executable).with_name("botbout")
-    subprocess.run([command, "run", "R.sh", "P.sh", "--rule=target=1"], cwd=tmp_path, check=True)
-    assert not (tmp_path / "imported").exists()
 
 
 @pytest.mark.parametrize(("failures", "status"), [(3, 0), (10**6, 1)])

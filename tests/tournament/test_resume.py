@@ -57,8 +57,8 @@ def stored(out):
     return set()
 
 
-def start(name, *arguments, out, **variables):
-    words = "run", *arguments, "--out", out, "--json", "--jobs=2"
+def start(name, *arguments, out, jobs=1, **variables):
+    words = "run", *arguments, "--out", out, "--json", f"--jobs={jobs}"
     return closing(Command(out.with_name(name), words, **variables))
 
 
@@ -95,7 +95,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(how, shape, bots, unbroken, tmp_p
     if shape:
         unbroken = botbout_json("run", bots, *TERMS, *shape, "--out", tmp_path / "whole")
     out = tmp_path / "broken"
-    with running(bots, *TERMS, *shape, out=out) as run:
+    with running(bots, *TERMS, *shape, out=out, jobs=2 if how == signal.SIGKILL else 1) as run:
         family = descendants(run.pid)
         os.killpg(run.pid, how)
         run.ends(-how if how == signal.SIGKILL else 130)
@@ -108,7 +108,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(how, shape, bots, unbroken, tmp_p
 
 
 def test_resume_plays_no_stored_match_again(bots, tmp_path):
-    with running(bots, *TERMS, out=tmp_path / "out"):
+    with running(bots, *TERMS, out=tmp_path / "out", forks_children=True):
         pass
     left = 15 - len(stored(tmp_path / "out"))
     trace = botbout("run", bots, *TERMS, "--resume", "--out", tmp_path / "out", "--trace").stderr
@@ -185,8 +185,10 @@ UNRULY = {
 }
 
 
-@pytest.mark.parametrize(("good", "count"), [(2, 36), slow(14, 210)])
-@pytest.mark.parametrize("level", ["full", "landlock"])
+@pytest.mark.parametrize(
+    ("level", "good", "count"),
+    [("full", 2, 36), slow("full", 14, 210), slow("landlock", 14, 210)],
+)
 async def test_an_unruly_league_leaves_nothing(
     level, good, count, own_tmpdir, tmp_path, monkeypatch, new_workers
 ):

@@ -30,7 +30,7 @@ def latest_tournament(store: Store, formats: Collection[str] = FORMATS) -> Store
 
 def earlier_locks(store: Store) -> dict[str, Locks]:
     """The latest of each bot, by digest. It may have missed a tournament since."""
-    plans = (store.tournament(number).plan for number in store.tournament_ids())
+    plans = (store.tournament(number).plan for number in store.ids_with_locks())
     return {
         each.bot.digest: each.bot.locks for plan in plans for each in plan.bots if each.bot.locks
     }

@@ -9,6 +9,8 @@ from botbout.pairing.schedule import Setup, Table
 
 MOST_TABLES = 2000
 FEWEST_TABLES_EACH = 12  # 2,000 tables would tell too little about each bot of a huge field
+# Each outweighs any sum of the lesser costs, of which the least is for having met before.
+_COST_OF_A_TABLE, _COST_IF_SEATED = 2**42, 2**62
 
 
 def all_pairs(bots: int) -> Iterator[Table]:
@@ -43,15 +45,16 @@ def _balanced_tables(setup: Setup) -> list[Table]:
     tables = []
     for number in range(count):
         table: list[int] = []
+        cost = played * _COST_OF_A_TABLE
         for seat in range(setup.seats):
-            free = np.ones(bots, bool)
-            free[table] = False
-            rested = np.flatnonzero(free & (played == played[free].min()))
-            familiarity = (met[table][:, rested].astype(np.int64) ** 2).sum(axis=0)
-            best = rested[familiarity == familiarity.min()]
-            table.append(int(best[derive_int(setup.seed, "seat", number, seat) % len(best)]))
-        played[table] += 1
-        met[np.ix_(table, table)] += 1
+            (best,) = (cost == cost[cost.argmin()]).nonzero()
+            bot = int(best[derive_int(setup.seed, "seat", number, seat) % len(best)])
+            table.append(bot)
+            cost += np.square(met[bot], dtype=np.int64)
+            cost[bot] = _COST_IF_SEATED
+        places = np.array(table)
+        played[places] += 1
+        met[places[:, None], places] += 1
         tables.append(tuple(drawn[place] for place in table))
     return tables
 

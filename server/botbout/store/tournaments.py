@@ -30,6 +30,19 @@ _PAGE = 500
 PLAY_AGAIN = "To play it again: botbout run --resume, with the same --out."
 NOT_ERASED = tournaments.c.plan != ""
 _IS_ERASED = sa.select(~NOT_ERASED).where(tournaments.c.id == sa.bindparam("id"))
+_IDS = sa.select(tournaments.c.id).where(NOT_ERASED).order_by(tournaments.c.id)
+_TOURNAMENT = tournaments.select().where(tournaments.c.id == sa.bindparam("id"))
+_BUNDLE = sa.select(bundles.c.data).where(bundles.c.digest == sa.bindparam("digest"))
+_HAS_BUNDLE = _BUNDLE.with_only_columns(bundles.c.digest)
+_MATCHES = sa.select(matches.c.number).where(matches.c.tournament_id == sa.bindparam("id"))
+_PAGE_OF_MATCHES = (
+    _MATCHES.add_columns(matches.c.report)
+    .where(matches.c.number > sa.bindparam("after"))
+    .order_by(matches.c.number)
+    .limit(sa.bindparam("size"))
+)
+_CHOSEN = _MATCHES.where(matches.c.number.in_(sa.bindparam("numbers")))
+_REPORTS, _DETAILS = _CHOSEN.add_columns(matches.c.report), _CHOSEN.add_columns(matches.c.detail)
 
 
 class StoredTournament(NamedTuple):
@@ -85,7 +98,7 @@ class Store:
     @through_outages
     def bundle(self, digest: str) -> bytes:
         with self.database.reading() as connection:
-            data = connection.scalar(sa.select(bundles.c.data).where(bundles.c.digest == digest))
+            data = connection.scalar(_BUNDLE, {"digest": digest})
         if data is None:
             raise HostError(f"The database has no bot or game with the hash {digest}.")
         return bytes(data)
@@ -109,11 +122,15 @@ class Store:
 
     @through_outages
     def tournament_ids(self, *, finished: bool | None = None) -> list[int]:
-        query = sa.select(tournaments.c.id).where(NOT_ERASED).order_by(tournaments.c.id)
-        if finished is not None:
-            query = query.where(tournaments.c.finished == finished)
+        query = _IDS if finished is None else _IDS.where(tournaments.c.finished == finished)
         with self.database.reading() as connection:
             return list(connection.scalars(query))
+
+    @through_outages
+    def ids_with_locks(self) -> list[int]:
+        """The tournaments in which a bot had packages. A plan leaves out locks that are empty."""
+        with self.database.reading() as connection:
+            return list(connection.scalars(_IDS.where(tournaments.c.plan.contains('"locks":'))))
 
     @through_outages
     def tournament(self, number: int | None = None) -> StoredTournament:
@@ -123,9 +140,8 @@ class Store:
             raise InputError(f"{self.database.name} holds no tournament. Start one: botbout run.")
         if number is not None and number not in known:
             raise InputError(f"There is no tournament {number}. The latest is {known[-1]}.")
-        query = tournaments.select().where(tournaments.c.id == (number or known[-1]))
         with self.database.reading() as connection:
-            row = connection.execute(query).one()
+            row = connection.execute(_TOURNAMENT, {"id": number or known[-1]}).one()
         created_at = row.created_at if row.created_at.tzinfo else row.created_at.replace(tzinfo=UTC)
         try:
             plan = msgspec.json.decode(row.plan, type=Plan)
@@ -202,10 +218,9 @@ class Store:
     def _page_of_matches(
         self, tournament: int, after: int, size: int = _PAGE
     ) -> list[StoredMatch | DamagedMatch]:
-        query = sa.select(matches.c.number, matches.c.report).order_by(matches.c.number)
-        query = query.where(matches.c.tournament_id == tournament, matches.c.number > after)
+        page = {"id": tournament, "after": after, "size": size}
         with self.database.reading() as connection:
-            return read_matches(connection, connection.execute(query.limit(size)).all())
+            return read_matches(connection, connection.execute(_PAGE_OF_MATCHES, page).all())
 
     def match(self, tournament: int, number: int) -> tuple[StoredMatch, Detail]:
         page = self._page_of_matches(tournament, number - 1, 1) if 0 < number < 2**31 else []
@@ -222,7 +237,7 @@ class Store:
         """The replays and logs of a page of its matches, for `decode_detail`."""
         places = [(match.reused_from or (tournament, match.number))[:2] for match in wanted]
         with self.database.reading() as connection:
-            found = _column_at(connection, matches.c.detail, places)
+            found = _column_at(connection, _DETAILS, places)
         return [found.get(place, b"") for place in places]
 
 
@@ -240,7 +255,7 @@ def keep_game(connection: sa.Connection, game: GameRef) -> None:
 
 
 def _has_bundle(connection: sa.Connection, digest: str) -> bool:
-    return bool(connection.scalar(sa.select(bundles.c.digest).filter_by(digest=digest)))
+    return bool(connection.scalar(_HAS_BUNDLE, {"digest": digest}))
 
 
 def read_matches(
@@ -249,7 +264,7 @@ def read_matches(
     """`rows` have a number and a `report` each."""
     page = list(starmap(read_row, rows))
     origins = [each.origin[:2] for each in page if isinstance(each, Reference)]
-    reports = _column_at(connection, matches.c.report, origins)
+    reports = _column_at(connection, _REPORTS, origins)
     return [
         each.resolved(read_row(each.origin.number, reports.get(each.origin[:2], "")))
         if isinstance(each, Reference)
@@ -259,14 +274,12 @@ def read_matches(
 
 
 def _column_at(
-    connection: sa.Connection, column: sa.ColumnElement[Any], places: Sequence[tuple[int, int]]
+    connection: sa.Connection, query: sa.Executable, places: Sequence[tuple[int, int]]
 ) -> dict[tuple[int, int], Any]:
     """A place is a tournament and a match's number."""
     found: dict[tuple[int, int], Any] = {}
     for tournament in {tournament for tournament, _ in places}:
         numbers = [number for its_own, number in places if its_own == tournament]
-        query = sa.select(matches.c.number, column).where(
-            matches.c.tournament_id == tournament, matches.c.number.in_(numbers)
-        )
-        found |= {(tournament, number): value for number, value in connection.execute(query)}
+        rows = connection.execute(query, {"id": tournament, "numbers": numbers})
+        found |= {(tournament, number): value for number, value in rows}
     return found
