@@ -1,8 +1,13 @@
 from contextlib import ExitStack
 
 import pytest
+from msgspec.structs import replace
 
+from botbout.commands.reusing import earlier_locks
 from botbout.errors import HostError, InputError
+from botbout.model.packages import Lock
+from botbout.model.plan import PlannedBot
+from botbout.model.records import BotRef, EntryPoint
 from botbout.store import Store
 from tests.store.examples import PLAN, finished_match
 
@@ -25,6 +30,16 @@ def test_a_tournament_comes_back_as_it_was_stored(store, tournament):
     store.finish(tournament.id)
     assert store.tournament_ids(finished=False) == []
     assert store.tournament(tournament.id).finished
+
+
+def test_a_bots_latest_locks_are_found_without_reading_the_plans_that_have_none(store):
+    first, second = ((Lock("python", version),) for version in ("3.11", "3.12"))
+    with ExitStack() as held:
+        for locks in (first, (), second, ()):
+            bot = BotRef('"locks":', "a", entry_point=EntryPoint("a.py", "wire", locks=locks))
+            store.add_tournament(replace(PLAN, bots=[PlannedBot(bot)]), held)
+    assert store.ids_with_locks() == [1, 3]
+    assert earlier_locks(store) == {"a": second}
 
 
 def test_a_new_tournament_is_held_by_whoever_began_it(store, tournament):
