@@ -1,7 +1,7 @@
 """What the round loop needs of a bot, whether it runs in a sandbox or is a function."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -80,6 +80,9 @@ class Wire(ABC):
 
     reminder: tuple[int, bytes] | None = None
     """A line that is sent once a move has been charged so many ms."""
+
+    known_moves: Mapping[bytes, Any] = {}
+    """Lines that `move` has read, and would read as the same move in any round."""
 
     @abstractmethod
     def question(self, turn: Turn) -> bytes: ...

@@ -16,6 +16,7 @@ from botbout_protocol.messages import Reply
 _UNREADABLE = (ValueError, RecursionError)
 _decode_object = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _SURELY_IN_BOUNDS = 100  # bytes: too few for a move that is too deep, or a number that is too long
+_MOST_KNOWN = 256
 _FORM = 'Reply with one JSON object a line, such as {"move": ...}.'
 _WRONG_TYPE = (
     "A move has the type and form that the rules show. "
@@ -35,6 +36,7 @@ class MoveReader:
     def __init__(self, move_type: Any) -> None:
         self._move_type = move_type
         self._decode = msgspec.json.Decoder(Reply[move_type]).decode
+        self.known_moves: dict[bytes, Any] = {}
 
     def read(self, line: bytes, round_number: int) -> Any:
         try:
@@ -43,12 +45,18 @@ class MoveReader:
             if reply.move is not None and (reply.round is None or reply.round == round_number):
                 if len(line) > _SURELY_IN_BOUNDS:
                     check_bounds(msgspec.to_builtins(reply.move, str_keys=True))
+                elif reply.round is None and self._has_room_for(reply.move):
+                    self.known_moves[line] = reply.move
                 return reply.move
         except OutOfBounds as error:
             raise Offence("invalid_move", f"its move is refused: {error}", _FORM) from None
         except _UNREADABLE:
             pass
         raise self._diagnose(line, round_number)
+
+    def _has_room_for(self, move: Any) -> bool:
+        """Only for a move that no game can change."""
+        return type(move) in (str, int) and len(self.known_moves) < _MOST_KNOWN
 
     def _diagnose(self, line: bytes, round_number: int) -> Offence:
         fields = read_object(line)

@@ -134,7 +134,8 @@ class _RoundLoop:
                         line = player.ask(question, number) or await player.wait()
                     except Exception as error:
                         raise _blamed(error)  # noqa: B904 (it has its cause)
-                    move = wire.move(line, number)
+                    if (move := wire.known_moves.get(line)) is None:
+                        move = wire.move(line, number)
                     as_sent = msgspec.to_builtins(move, str_keys=True) if may_change_moves else move
                     if broken := state.check(seat, move):
                         raise Offence(broken.kind, broken.message, broken.hint, broken.waived_by)

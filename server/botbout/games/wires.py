@@ -36,6 +36,7 @@ class JsonWire(Wire):
     def __init__(self, move_type: Any, greeting: bytes = b"") -> None:
         self.greetings = (greeting,)
         self._encode, self._reader = msgspec.json.Encoder().encode, MoveReader(move_type)
+        self.known_moves = self._reader.known_moves
         self._echo: bytes | None = None
 
     def question(self, turn: Turn) -> bytes:
@@ -105,6 +106,7 @@ class FunctionWire(JsonWire):
 
     def __init__(self, greeting: bytes) -> None:
         super().__init__(str | int, greeting)
+        self.known_moves = {}  # those of the reader are not yet text
 
     def move(self, line: bytes, round_number: int) -> str:
         return _as_one_line(str(super().move(line, round_number)))

@@ -1,5 +1,6 @@
 """One bot in one match: its pipes, its clock, and the evidence when it forfeits."""
 
+from operator import attrgetter
 import os
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -74,9 +75,8 @@ class Seat:
         self.clock = Clock(limits.move_ms, limits.match_ms, Reading(), limits.overage_ms)
         self._playing_clock = self.clock
 
-    @property
-    def time_left_ms(self) -> int:
-        return self.clock.time_left_ms
+    # Not a method, whose call would be a twentieth of a quick round's work.
+    time_left_ms = property(attrgetter("clock.time_left_ms"))
 
     @property
     def overage_left_ms(self) -> int:
@@ -108,7 +108,7 @@ class Seat:
             self.settle()
             self._paused = None
             self.box.resume()
-        was_brisk = self.clock.answered_at - self._asked_at < _BRISK_NS
+        clock, asked_before = self.clock, self._asked_at
         asked_at = self._asked_at = monotonic_ns()
         if self._trace or self._splitter.pending:
             self._log_line(">>", question)
@@ -125,7 +125,7 @@ class Seat:
         if chunk is None and asked_at > self._yield_from:
             # The bot shares our core, so giving way runs it, far more cheaply than a wait would.
             # Linux may hand the core straight back, until we have used as much of it as the bot.
-            until = asked_at + _YIELDING_NS if was_brisk else 0
+            until = asked_at + _YIELDING_NS if clock.answered_at - asked_before < _BRISK_NS else 0
             os.sched_yield()
             while (chunk := self._read(_SHORT_REPLY_BYTES)) is None and monotonic_ns() < until:
                 os.sched_yield()
@@ -150,11 +150,10 @@ class Seat:
         late_at, queued_ns = self._asked_at + QUICK_NS, None
         line = self._exchange()
         if line is None and not self._unsent and not self._closed and monotonic_ns() < late_at:
-            # A pass through the event loop costs more than a quick reply.
             queued_ns = wait_behind(self.box.stdout, QUICK_NS // MS)
             line = self._exchange()
         while line is None and not self._closed and monotonic_ns() < late_at:
-            await self._until_ready(late_at)
+            self._block_until(late_at)
             line, queued_ns = self._exchange(), None
         if line is None or (now := monotonic_ns()) >= late_at:
             return await self._follow()
@@ -213,6 +212,8 @@ class Seat:
 
     async def dismiss(self, outcome: Outcome, grace_seconds: float) -> None:
         """Sends the last line, and gives the bot that long to go by itself."""
+        if not grace_seconds:
+            self.box.kill()  # or it would use our core to shut down
         if not (message := self.wire.farewell(outcome)):
             return  # it was written to loop for ever, and would only trip over the end of its input
         self._log_line(">>", message)
@@ -263,14 +264,7 @@ class Seat:
             # Uneven, so that a bot can't hide its children between two readings.
             due = max(clock.last.at, self._asked_at) + _CHANCE.randint(clock.tick // 2, clock.tick)
             while self._exchange() is None and not self._closed and monotonic_ns() < due:
-                if self.wire.logs_other_lines and not self._unsent:
-                    # A pass through the event loop for each line would cost a twentieth of a core.
-                    self.box.block_until_output(max(0, due - monotonic_ns()) / MS)
-                    continue
-                async with trio.open_nursery() as nursery:
-                    nursery.start_soon(self.box.keep_draining)
-                    await self._until_ready(due)
-                    nursery.cancel_scope.cancel()
+                self._block_until(due)
             reading = self._take_reading()
             # The pipe is read after the clock, so that a reply in hand is never taken for sleep.
             gone = self._line is None and self.box.exit_status() is not None
@@ -287,8 +281,7 @@ class Seat:
             if line is not None:
                 self._let_it_log()
                 return line
-            if self.wire.logs_other_lines:
-                await trio.lowlevel.checkpoint()
+            await trio.lowlevel.checkpoint()
             if reminder and clock.move >= reminder[0] * MS:
                 self._log_line(">>", reminder[1])
                 self._unsent, reminder = self._unsent + reminder[1], None
@@ -352,12 +345,10 @@ class Seat:
         if self.unasked is None and (extra := bytes(self._splitter.pending).strip()):
             self.unasked = _as_text(self._question), _as_text(extra.partition(b"\n")[0])
 
-    async def _until_ready(self, deadline_ns: int) -> None:
-        with trio.move_on_after(max(0, deadline_ns - monotonic_ns()) / (1000 * MS)):
-            if self._unsent:
-                await trio.lowlevel.wait_writable(self.box.stdin)
-            else:
-                await trio.lowlevel.wait_readable(self.box.stdout)
+    def _block_until(self, deadline_ns: int) -> None:
+        """For a tick at most. A pass through the event loop costs more than a quick reply."""
+        left_ms = max(0, deadline_ns - monotonic_ns()) / MS
+        self.box.block_until_ready(left_ms, is_sending=bool(self._unsent))
 
     def _take_reading(self) -> Reading:
         at = monotonic_ns()

@@ -13,6 +13,7 @@ from botbout.runners import TRIES, Runner
 from botbout.runners.match_order import lanes
 
 _MOST_UNDELIVERED = 256
+_GATHERING_SECONDS = 0.1
 
 
 class MatchesSetAside(HostError):
@@ -45,7 +46,8 @@ async def play_all(
     """Plays numbered pairings, and delivers results as they finish, together if several wait.
 
     A match that fails is set aside while the rest go on. MatchesSetAside then gives the cause.
-    Unless they may be played `in_any_order`, no pairing is asked for before it can begin.
+    Unless they may be played `in_any_order`, no pairing is asked for before it can begin, and no
+    result waits for others.
     """
     width = runner.capacity
     shares = lanes(pairings, width, len(bots)) if in_any_order else [iter(pairings)] * width
@@ -71,15 +73,26 @@ async def play_all(
         with finished:
             for share in shares:
                 nursery.start_soon(play_some, share, finished.clone())
+        # A commit costs a tenth of a short match, so those that come close together share one.
+        pause, due = _GATHERING_SECONDS if in_any_order else 0, 0.0
         async for first in to_deliver:
-            batch = [first]
-            with suppress(trio.WouldBlock, trio.EndOfChannel):
-                # Bounded, or with many cores nothing would be stored for half a minute at a time.
-                while len(batch) < _MOST_UNDELIVERED:
-                    batch.append(to_deliver.receive_nowait())
+            batch = await _gathered(first, to_deliver, due)
+            due = trio.current_time() + pause
             await deliver(batch)
     if failures:
         count = "1 match" if failures == 1 else f"{failures} matches"
         raise MatchesSetAside(
             f"{count} failed {TRIES} times, through no bot's fault. {first_cause}"
         ) from first_error
+
+
+async def _gathered(first: Done, more: trio.MemoryReceiveChannel[Done], until: float) -> list[Done]:
+    """Bounded, or with many cores nothing would be stored for half a minute at a time."""
+    batch = [first]
+    with trio.move_on_at(until), suppress(trio.EndOfChannel):
+        while len(batch) < _MOST_UNDELIVERED:
+            try:
+                batch.append(more.receive_nowait())
+            except trio.WouldBlock:
+                batch.append(await more.receive())
+    return batch

@@ -63,7 +63,10 @@ class Box:
             self._spawn((stdin, stdout, stderr), stack)
 
     async def wait_at_gate(self) -> None:
-        if await wait_for_start(self.stdout) and self.stdout.read(CHUNK_BYTES) == GATE_READY:
+        said = self.stdout.read(CHUNK_BYTES)
+        if said is None and await wait_for_start(self.stdout):
+            said = self.stdout.read(CHUNK_BYTES)
+        if said == GATE_READY:
             if self._launch.scratch:
                 self._meter.read()
                 self._launch.scratch.find(self._meter.processes)
@@ -152,16 +155,18 @@ class Box:
                 "End other programs, or lower --jobs."
             )
 
-    async def keep_draining(self) -> None:
-        """Empties its stderr as it fills, so that a flood does not block it."""
-        while self._drain():
-            await trio.lowlevel.wait_readable(self._stderr)
+    def block_until_ready(self, milliseconds: float, *, is_sending: bool) -> None:
+        """Holds up this thread until it reads what `is_sending`, or else writes, or for that long.
 
-    def block_until_output(self, milliseconds: float) -> None:
-        """Holds up this thread until it writes to stdout or stderr, or for that long."""
+        Its stderr is emptied as it fills, so that a flood does not block it.
+        """
         poll = select.poll()
-        for pipe in (self.stdout, self._stderr) if self._drain() else (self.stdout,):
-            poll.register(pipe, select.POLLIN)
+        if is_sending:
+            poll.register(self.stdin, select.POLLOUT)
+        else:
+            poll.register(self.stdout, select.POLLIN)
+        if self._drain():
+            poll.register(self._stderr, select.POLLIN)
         poll.poll(milliseconds)
 
     def add_to_log(self, text: bytes) -> None:

@@ -26,6 +26,7 @@ def preload(modules: str, adapter: str, *arguments: str) -> "Callable[[], None]"
     prepare(arguments[0])
     if adapter != "wire":
         __import__(adapter, globals(), level=1)
+    compile("", "", "exec")  # the first call makes the classes of `ast`
     standard = len(sys.path)
     _import_without_drawing(modules.split())
     # In a new Python, the bot's folder would come before all of these.
