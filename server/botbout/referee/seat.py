@@ -1,10 +1,10 @@
 """One bot in one match: its pipes, its clock, and the evidence when it forfeits."""
 
-from operator import attrgetter
 import os
 import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 from time import monotonic_ns, sleep, thread_time_ns
 
 import trio

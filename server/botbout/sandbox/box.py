@@ -229,7 +229,7 @@ class Box:
             tie_to_our_life(self._group, stack)
         if launch.waits_for_tie:
             self.stdin.write(b"\n")
-        self._meter = Meter(self._group)
+        self._meter = Meter(self._group, stack)
 
     def _poll(self) -> int | None:
         return self._process.poll()

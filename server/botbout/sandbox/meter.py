@@ -2,9 +2,11 @@
 
 import os
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
+
+from botbout.sandbox.open_files import OpenFiles, read_once
 
 _TICK_NS = 1_000_000_000 // os.sysconf("SC_CLK_TCK")
 _PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
@@ -67,7 +69,9 @@ class Meter:
     a fork of the same `parent`.
     """
 
-    def __init__(self, root: int, *, is_forked: bool = False, parent: int | None = None) -> None:
+    def __init__(
+        self, root: int, stack: ExitStack, *, is_forked: bool = False, parent: int | None = None
+    ) -> None:
         self._root = root
         self._not_the_bots = root if is_forked else None
         self._sharers = (parent, root) if parent else ()
@@ -77,6 +81,8 @@ class Meter:
         self._sampled_cpu_ns = 0
         self._wait_ns = 0
         self._reaping = _Reaping()
+        self._files = OpenFiles()
+        stack.callback(self._files.close)
 
     @property
     def processes(self) -> Iterable[int]:
@@ -93,10 +99,10 @@ class Meter:
         wait_by_thread: dict[str, int] = {}
         faults: dict[int, _Faults] = {}
         awake, resident, reaped_ticks = False, 0, 0
-        pending = [self._root]
+        pending, read = [self._root], self._files.read
         for pid in pending:
             with suppress(OSError, IndexError):  # it has just ended
-                status = process_status(f"/proc/{pid}")
+                status = process_status(f"/proc/{pid}", read)
                 if status[0] == _REAPED:
                     continue
                 reaped_ticks += int(status[13]) + int(status[14])
@@ -112,9 +118,10 @@ class Meter:
                             status = process_status(folder)
                         awake = awake or status[0] in _AWAKE
                         pages = pages or int(status[21])
-                        pending += map(int, _read(f"{folder}/children").split())
-                        wait_by_thread[thread] = _wait_ns(folder)
+                        pending += map(int, read(f"{folder}/children").split())
+                        wait_by_thread[thread] = _wait_ns(folder, read)
                 resident += 0 if pid == self._not_the_bots else pages * _PAGE_BYTES
+        self._files.end_reading()
         # The kernel's totals miss a child that nobody waited for; our samples miss a brief one.
         self._sampled_cpu_ns += sum(
             max(0, cpu - self._cpu_by_process.get(pid, 0)) for pid, cpu in cpu_by_process.items()
@@ -158,9 +165,9 @@ def host_oom_kills() -> int:
         return next((int(line[9:]) for line in counters if line.startswith(b"oom_kill ")), 0)
 
 
-def _wait_ns(thread_folder: str) -> int:
+def _wait_ns(thread_folder: str, read: Callable[[str], bytes] = read_once) -> int:
     try:
-        return int(_read(f"{thread_folder}/schedstat").split()[1])
+        return int(read(f"{thread_folder}/schedstat").split()[1])
     except FileNotFoundError:
         return 0
 
@@ -175,20 +182,12 @@ def _memory_bytes(pid: int, sources: dict[str, tuple[bytes, bytes]]) -> int:
         for thread in os.listdir(f"/proc/{pid}/task"):
             for name, keys in sources.items():
                 with suppress(OSError):
-                    lines = _read(f"/proc/{pid}/task/{thread}/{name}").split(b"\n")
+                    lines = read_once(f"/proc/{pid}/task/{thread}/{name}").split(b"\n")
                     if kib := sum(int(line.split()[1]) for line in lines if line.startswith(keys)):
                         return kib * 1024
     return 0
 
 
-def process_status(folder: str) -> list[bytes]:
+def process_status(folder: str, read: Callable[[str], bytes] = read_once) -> list[bytes]:
     """The fields of `stat` from the state on. The name before them is the bot's own text."""
-    return _read(f"{folder}/stat").rpartition(b")")[2].split()
-
-
-def _read(path: str) -> bytes:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        return os.read(descriptor, 8192)
-    finally:
-        os.close(descriptor)
+    return read(f"{folder}/stat").rpartition(b")")[2].split()

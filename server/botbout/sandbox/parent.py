@@ -75,7 +75,8 @@ class Parent:
         }
         self._line.send(marshal.dumps(settings, _MARSHAL_VERSION))
         cpu_ns = int(await self._hear(b"warm "))
-        (meter := Meter(self._process.pid)).read()
+        with ExitStack() as stack:
+            (meter := Meter(self._process.pid, stack)).read()
         *_, self._pid = meter.processes
         self.size_bytes = anonymous_bytes(self._pid)
         if self._forking:
@@ -100,7 +101,7 @@ class Parent:
             own_processes=1,
         )
         box = _ForkedBox(self, launch, stack, quota.log_kb)
-        await box.wait_for_fork(self._pid if self._forking else None)
+        await box.wait_for_fork(self._pid if self._forking else None, stack)
         return box
 
     def fork(self, match: socket.socket) -> None:
@@ -166,7 +167,7 @@ class _ForkedBox(Box):
         self._status: int | None = None
         super().__init__(launch, stack, log_kb)
 
-    async def wait_for_fork(self, shares_memory_with: int | None) -> None:
+    async def wait_for_fork(self, shares_memory_with: int | None, stack: ExitStack) -> None:
         said, extras = b"", {}
         if await wait_for_start(self._line):
             room = socket.CMSG_SPACE(_CREDENTIALS.size) + socket.CMSG_SPACE(4)
@@ -180,7 +181,7 @@ class _ForkedBox(Box):
         else:
             os.close(scratch)
         self._group = _CREDENTIALS.unpack(extras[socket.SCM_CREDENTIALS])[0]
-        self._meter = Meter(self._group, is_forked=True, parent=shares_memory_with)
+        self._meter = Meter(self._group, stack, is_forked=True, parent=shares_memory_with)
         self._line.setblocking(False)
 
     def open_gate(self) -> None:
