@@ -133,6 +133,17 @@ def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="no sandbox, browser or database server")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is made meanwhile is imported code, and never garbage."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def pytest_collection_modifyitems(config, items):
     def is_listed(item):
         return item.nodeid.removeprefix("tests/").startswith(_QUICK)
@@ -150,4 +161,3 @@ def pytest_collection_modifyitems(config, items):
     items.sort(key=turn)
     if config.getoption("--quick"):
         items[:] = filter(is_quick, items)
-    gc.freeze()  # what is there by now is imported code, and never garbage

@@ -61,7 +61,8 @@ def test_repeats_rotate_the_seats_and_earlier_tournaments_stay(here, scripted):
     ("game", "flags"),
     [
         ("rps", ["--format=gauntlet", "--rule=rounds=50"]),
-        ("highest-card", []),
+        ("highest-card", ["--rule=deals=10"]),
+        slow("highest-card", []),
         slow("rps", ["--format=gauntlet"]),
         slow("dynamite", []),
     ],
@@ -89,7 +90,7 @@ def test_a_sample_whose_runtime_is_missing_is_left_out_with_one_line(here, monke
 
 def test_dealt_games_play_the_same_cards_from_every_seat(here):
     bots = [shell_bot(here / f"{name}.sh", 1) for name in "abc"]
-    league = botbout_json("run", *bots, "--game", "highest-card")
+    league = botbout_json("run", *bots, "--game", "highest-card", "--rule=deals=20")
     scores = {tuple(seat["score"] for seat in match["seats"]) for match in league["matches"]}
     assert (len(league["matches"]), len(scores)) == (3, 1)
     assert [row["score_difference"] for row in league["standings"]] == [0, 0, 0]
@@ -97,7 +98,7 @@ def test_dealt_games_play_the_same_cards_from_every_seat(here):
 
 def test_a_deal_is_not_published_before_all_its_rotations_are_played(here, scripted):
     bots = [shell_bot(here / f"{name}.sh", 1) for name in "abc"]
-    whole = botbout_json("run", *bots, "--game", "highest-card", "--repeats", 2)
+    whole = botbout_json("run", *bots, "--game", "highest-card", "--rule=deals=2", "--repeats", 2)
     with sqlite3.connect("results/botbout.db") as database:
         database.executescript(
             "DELETE FROM matches WHERE number = 5;UPDATE tournaments SET finished = 0"

@@ -48,18 +48,15 @@ def freeze_with_a_job(rig, worker):
     wait_until(caught)
 
 
-def test_two_workers_give_the_results_of_a_local_run(rig, league, local_results):
-    coordinator, _, _ = under_way(rig, league)
-    assert coordinator.results() == local_results
-    for table in ("procrastinate_jobs", "cluster_deliveries", "cluster_coordinators"):
-        assert rig.count(table) == 0
-
-
-def test_a_killed_workers_matches_go_to_another(rig, league, local_results):
+def test_a_killed_workers_matches_go_to_another_and_the_queue_is_left_empty(
+    rig, league, local_results
+):
     coordinator, doomed, _ = under_way(rig, league, lease=2)
     freeze_with_a_job(rig, doomed)
     doomed.signal_all(signal.SIGKILL)
     assert coordinator.results() == local_results
+    for table in ("procrastinate_jobs", "cluster_deliveries", "cluster_coordinators"):
+        assert rig.count(table) == 0
 
 
 def test_a_worker_that_wakes_after_its_lease_changes_nothing_and_works_on(

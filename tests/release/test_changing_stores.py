@@ -23,7 +23,7 @@ from botbout.store.tables import tournaments
 from tests.games.fog import GAME, WITHOUT_DATA, fog, guesser
 from tests.helpers import botbout, botbout_json, wait_until, write
 from tests.release.stores import as_json, assert_holds, assert_site_holds, restore, unpacked
-from tests.sweeps import postgresql_is_slow
+from tests.web.scripted import scripted_site
 from tests.web.sites import running_site
 
 RELEASE = Path(__file__).with_name("format-2")
@@ -97,14 +97,23 @@ def best_score_of_a_newcomer(site, contest, move):
     return next(seat["score"] for seat in seats if seat["entrant"] == person.id)
 
 
-@postgresql_is_slow
+def mended_fog(tmp_path):
+    source = GAME.replace("    private_", "    version = 2\n    private_")
+    return fog(tmp_path / "new/fog", source=source)
+
+
+def test_a_site_with_copies_of_its_games_gives_the_same_answers(tmp_path):
+    old_site(tmp_path, None)
+    with scripted_site(tmp_path, mended_fog(tmp_path)) as site:
+        for path, answer in EXPECTED["site"]["api"].items():
+            assert_site_holds(site.get(path, EXPECTED["site"]["organiser"]), answer, path)
+
+
+@pytest.mark.slow
 def test_a_site_with_copies_of_its_games_goes_on_with_them(tmp_path, database_url):
     """The files that it was made with are gone, and both games are offered with a mend."""
     plain = fog(tmp_path / "new/plain", source=PLAIN, points=100)
-    mist = fog(
-        tmp_path / "new/fog", source=GAME.replace("    private_", "    version = 2\n    private_")
-    )
-    flags = (*old_site(tmp_path, database_url), "--game", plain, "--game", mist)
+    flags = (*old_site(tmp_path, database_url), "--game", plain, "--game", mended_fog(tmp_path))
     with running_site(tmp_path, *flags) as site:
         site.token = EXPECTED["site"]["organiser"]
         for path, answer in EXPECTED["site"]["api"].items():

@@ -15,7 +15,7 @@ def betting(share):
 def stored(out, format, **plan):
     plan |= {"format": format, "schedule_version": SCHEDULE_VERSION}
     bots = {f"bot{each}": betting(each / 10) for each in range(10)}
-    store(out, bots, "highest-card", {"n_players": 4}, **plan)
+    store(out, bots, "highest-card", {"n_players": 4, "deals": 3}, **plan)
     return load_results(out)
 
 
@@ -39,7 +39,7 @@ def test_the_report_marks_all_who_go_on_and_those_who_sit_out(tmp_path):
 
 def test_a_knockout_of_real_bots_shows_its_tables_and_is_exported(tmp_path):
     bots = [shell_bot(tmp_path / f"bet{bet}.sh", bet) for bet in range(4)]
-    terms = ("--game", "highest-card", "--seed", "1", "--out", tmp_path)
+    terms = ("--game", "highest-card", "--rule=deals=5", "--seed", "1", "--out", tmp_path)
     shown = botbout("run", *bots, *terms, "--format", "knockout").stdout
     assert (shown.count("has a bye"), shown.count("; behind: ")) == (1, 2)
     exported = botbout_json("export", "--out", tmp_path)
