@@ -4,8 +4,7 @@ from botbout.cli.output.results import show_results
 from botbout.report.names import breakable, telling_parts
 from botbout.tournament.legend import legend_of
 from botbout.tournament.results import open_results
-from tests.browser import broken_words
-from tests.report.stored import at_random, report, store
+from tests.report.stored import at_random, store
 
 NAMES = [
     "Counterrevolution",
@@ -20,27 +19,6 @@ NAMES = [
 
 def swiss(out, **options):
     store(out, dict.fromkeys(NAMES, at_random), format="swiss", **options)
-
-
-def test_a_swiss_table_explains_byes_and_buchholz_and_a_phone_shows_what_broke_a_tie(
-    tmp_path, page, capsys
-):
-    swiss(tmp_path, rules={"rounds": 5})
-    with open_results(tmp_path, None, None) as results:
-        show_results(results, results.timing(0))
-        rows = results.standings
-    page.set_viewport_size({"width": 375, "height": 700})
-    page.goto(report(tmp_path).front_page.as_uri())
-    for text in (" ".join(capsys.readouterr().out.split()), page.inner_text("main")):
-        assert "Buchholz is the sum of the points of a bot's opponents" in text
-        assert "A bye is a round with no opponent" in text
-    for row, name in zip(rows, page.locator(".league .name").all_inner_texts(), strict=True):
-        level = [each for each in rows if each.points == row.points and each is not row]
-        assert (f"Buchholz {row.buchholz:g}" in name) == bool(level)
-        assert ("score difference" in name) == any(each.buchholz == row.buchholz for each in level)
-        assert ("1 bye" in name) == (row.points > row.wins + row.draws / 2)
-    assert broken_words(page, ".league .name, .side .name, .heat bdi") == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
 def test_with_more_seats_the_terminal_says_what_a_win_and_a_point_are(tmp_path, capsys):

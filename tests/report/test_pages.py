@@ -6,11 +6,15 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from botbout.cli.output.results import show_results
 from botbout.games.registry import load_game
 from botbout.games.replays import Replayer
 from botbout.model.records import Fault
+from botbout.tournament.results import open_results
+from tests.browser import broken_words
 from tests.games.playing import cycling
 from tests.report.stored import at_random, failing, replays, report, store
+from tests.report.test_legend import swiss
 
 CONNECT_FOUR = Path(__file__).parents[2] / "examples" / "connect_four.py"
 
@@ -109,12 +113,32 @@ def hostile_names_and_logs_stay_text_and_fit_a_phone(page, tmp_path):
         assert page.evaluate("document.documentElement.scrollWidth") == 360, name
 
 
-def test_a_reader_goes_from_the_tables_to_a_match(browser, duel, page, folder):
+def a_swiss_table_explains_its_figures_and_a_phone_shows_what_broke_a_tie(page, tmp_path, capsys):
+    swiss(tmp_path, rules={"rounds": 5})
+    with open_results(tmp_path, None, None) as results:
+        show_results(results, results.timing(0))
+        rows = results.standings
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.goto(report(tmp_path).front_page.as_uri())
+    for text in (" ".join(capsys.readouterr().out.split()), page.inner_text("main")):
+        assert "Buchholz is the sum of the points of a bot's opponents" in text
+        assert "A bye is a round with no opponent" in text
+    for row, name in zip(rows, page.locator(".league .name").all_inner_texts(), strict=True):
+        level = [each for each in rows if each.points == row.points and each is not row]
+        assert (f"Buchholz {row.buchholz:g}" in name) == bool(level)
+        assert ("score difference" in name) == any(each.buchholz == row.buchholz for each in level)
+        assert ("1 bye" in name) == (row.points > row.wins + row.draws / 2)
+    assert broken_words(page, ".league .name, .side .name, .heat bdi") == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_a_reader_goes_from_the_tables_to_a_match(browser, duel, page, folder, capsys):
     the_table_reads_without_javascript(browser, duel)
     a_table_in_the_readers_colours_leads_to_a_bot_and_only_then_loads_a_replay(page, duel)
     a_bracket_follows_its_winners_to_the_final(page, folder())
     any_match_opens_by_its_number(page, folder())
     hostile_names_and_logs_stay_text_and_fit_a_phone(page, folder())
+    a_swiss_table_explains_its_figures_and_a_phone_shows_what_broke_a_tie(page, folder(), capsys)
 
 
 def every_running_score_is_the_one_that_the_rules_give(page, tmp_path, game, rules):
@@ -144,23 +168,24 @@ def highest_card_shows_hands_bets_and_tricks_and_plays_on_after_a_forfeit(page, 
 
 
 def a_card_says_that_a_forfeit_changed_its_score(page, tmp_path):
-    bots = {"ann": cycling("P"), "bob": failing(Fault("crash", 3, ""), cycling("R"))}
+    bots = {"ann": cycling("P"), "bob": failing(Fault("crash", 2, ""), cycling("R"))}
     store(tmp_path, bots, "dynamite", {"target": 12})
     report(tmp_path)
     open_match(page, tmp_path)
     expect(page.locator(".seat .score")).to_have_text(["12", "0"])
     for width in (360, 1280):
         page.set_viewport_size({"width": width, "height": 720})
-        expect(page.locator(".award:visible")).to_have_text(["2 until a forfeit ended play"])
+        expect(page.locator(".award:visible")).to_have_text(["1 until a forfeit ended play"])
+    expect(page.get_by_role("link", name="Watch it from the start")).to_have_count(1)
     page.get_by_role("slider").press("ArrowLeft")
     expect(page.locator(".award:visible")).to_have_count(0)
 
 
-def only_a_match_with_rounds_is_offered_for_watching(page, tmp_path, rounds):
-    store(tmp_path, {"ann": at_random, "bob": failing(Fault("crash", rounds + 1, ""))})
+def a_match_with_no_rounds_is_not_offered_for_watching(page, tmp_path):
+    store(tmp_path, {"ann": at_random, "bob": failing(Fault("crash", 1, ""))})
     report(tmp_path)
     open_match(page, tmp_path)
-    expect(page.get_by_role("link", name="Watch it from the start")).to_have_count(rounds)
+    expect(page.get_by_role("link", name="Watch it from the start")).to_have_count(0)
 
 
 def a_plug_in_shows_its_moves_and_what_the_mover_saw(page, tmp_path):
@@ -180,7 +205,6 @@ def long_runs_of_draws_are_read_back_in_order(page, tmp_path):
     report(tmp_path)
     play = replays(tmp_path)[1]["play"]
     assert len(play["tracks"]) == 21
-    page.goto((tmp_path / "public/tournament-1/match.html").as_uri())
     match = {"play": play, "seats": [{"bot": "a"}, {"bot": "b"}]}
     totals = page.evaluate("(m) => botbout.readPlay(m).scores.map(([a, b]) => a + b)", match)
     assert len(totals) == 121
@@ -216,8 +240,7 @@ def test_the_matches_of_each_game_are_told_round_by_round(page, folder, duel):
         every_running_score_is_the_one_that_the_rules_give(page, folder(), game, rules)
     highest_card_shows_hands_bets_and_tricks_and_plays_on_after_a_forfeit(page, folder())
     a_card_says_that_a_forfeit_changed_its_score(page, folder())
-    for rounds in (0, 1):
-        only_a_match_with_rounds_is_offered_for_watching(page, folder(), rounds)
+    a_match_with_no_rounds_is_not_offered_for_watching(page, folder())
     a_plug_in_shows_its_moves_and_what_the_mover_saw(page, folder())
     long_runs_of_draws_are_read_back_in_order(page, folder())
     a_match_is_scrubbed_played_and_paused_by_keyboard(page, duel)

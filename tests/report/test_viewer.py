@@ -3,6 +3,7 @@
 import json
 
 import msgspec
+import pytest
 from playwright.sync_api import expect
 
 from botbout.games.registry import load_game
@@ -14,11 +15,12 @@ from tests.report.stored import replays, report, store
 from tests.report.test_pages import open_match
 from tests.report.test_shared_parts import data_of_two_crashes
 
+LIGHT_CYCLES = str(ROOT / "examples/light_cycles.py")
 GAMES = {
     "dynamite": (2, {"target": 60, "dynamite": 9}),
     "rps": (2, {"rounds": 20}),
     "highest-card": (3, {"deals": 5}),
-    str(ROOT / "examples/light_cycles.py"): (4, {}),
+    LIGHT_CYCLES: (4, {}),
     "openspiel:othello": (2, {}),
     "openspiel:hearts": (4, {}),
 }
@@ -97,12 +99,6 @@ def a_games_text_stays_text_and_eight_seats_differ_in_shape_and_colour(page, tmp
     expect(page.locator("output")).to_have_text("The start")
 
 
-def test_each_games_pictures_are_shown(page, folder):
-    for game in GAMES:
-        the_viewer_has_the_games_own_picture_of_every_position_and_it_fits(page, folder(), game)
-    a_games_text_stays_text_and_eight_seats_differ_in_shape_and_colour(page, folder())
-
-
 def the_viewer_works_under_a_strict_content_security_policy(page):
     template = make_environment().from_string(PAGE)
     html = template.render(data=data_of_two_crashes(), home="/", asset="/static/{}".format)
@@ -118,10 +114,7 @@ def the_viewer_works_under_a_strict_content_security_policy(page):
     expect(page.locator(".chart polyline")).to_have_count(2)
 
 
-def the_pace_slows_for_a_large_pot_and_for_the_finish(page, tmp_path):
-    store(tmp_path, 2, rules={"rounds": 1})
-    report(tmp_path)
-    page.goto((tmp_path / "public/tournament-1/match.html").as_uri())
+def the_pace_slows_for_a_large_pot_and_for_the_finish(page):
     seconds = page.evaluate(_PACE, [[*[1] * 500, 0, 0, 0, 0, 5, *[1] * 500], True])
     slow = [at for at, each in enumerate(seconds) if each > 0.5]
     assert slow == [0, 502, 503, 504, 505, 1002, 1003, 1004, 1005]
@@ -157,7 +150,16 @@ def a_match_is_watched_from_its_start_with_no_word_of_its_end(page, tmp_path):
     expect(page.locator("output")).to_have_text("The start")
 
 
-def test_a_match_is_played_to_a_room(page, folder):
+def test_each_kind_of_picture_is_shown_and_a_match_is_played_to_a_room(page, folder):
+    for game in ("dynamite", "highest-card", LIGHT_CYCLES, "openspiel:othello"):
+        the_viewer_has_the_games_own_picture_of_every_position_and_it_fits(page, folder(), game)
+    a_games_text_stays_text_and_eight_seats_differ_in_shape_and_colour(page, folder())
+    the_pace_slows_for_a_large_pot_and_for_the_finish(page)
     the_viewer_works_under_a_strict_content_security_policy(page)
-    the_pace_slows_for_a_large_pot_and_for_the_finish(page, folder())
     a_match_is_watched_from_its_start_with_no_word_of_its_end(page, folder())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["rps", "openspiel:hearts"])
+def test_the_other_games_pictures_are_shown(page, tmp_path, game):
+    the_viewer_has_the_games_own_picture_of_every_position_and_it_fits(page, tmp_path, game)

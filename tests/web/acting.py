@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from playwright.sync_api import expect
 
-from botbout.web.rendering import STATIC
+from botbout.web.assets import STATIC
 from tests.helpers import wait_until
 
 

@@ -5,6 +5,7 @@ import pytest
 from tests.browser import browser, page  # noqa: F401
 from tests.web.scripted import scripted_site
 from tests.web.sites import running_site
+from tests.web.tabs import open_tab
 
 CONNECT_FOUR = Path(__file__).parents[2] / "examples/connect_four.py"
 
@@ -20,7 +21,7 @@ def site(tmp_path_factory, private_cache):
 
 @pytest.fixture(scope="module")
 def shared_site(tmp_path_factory, private_cache):
-    flags = ["--jobs", "1", "--max-upload-mb", "1", "--kit", "rps"]
+    flags = ["--jobs", "1", "--max-upload-mb", "1", "--kit", "rps", "--packages", "off"]
     with running_site(tmp_path_factory.mktemp("site"), *flags) as site:
         yield site
 
@@ -33,3 +34,20 @@ def real_site(shared_site):
     for contest in shared_site.get("/contests"):
         if contest["id"] not in before:
             shared_site.retire(contest["id"])
+
+
+@pytest.fixture
+def contest(site):
+    return site.contest()
+
+
+@pytest.fixture
+def ada(site, contest):
+    return site.invite(contest, "Ada")
+
+
+@pytest.fixture
+def tab(site):
+    """The first organiser is signed in to it."""
+    with open_tab(site, site.link) as tab:
+        yield tab

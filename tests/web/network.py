@@ -12,13 +12,12 @@ LATENCY_SECONDS = 0.2
 
 
 class Network:
-    """It delays the answers to forms. Clear `answering` to hold them, or `flowing` to hold all."""
+    """It delays the answers to forms. Clear `flowing` to hold all answers."""
 
     def __init__(self, listener, site):
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         self.posts = []  # each with its path, and its answer's status and location once known
-        self.answering, self.flowing = threading.Event(), threading.Event()
-        self.answering.set()
+        self.flowing = threading.Event()
         self.flowing.set()
         self._listener, self._site = listener, site
 
@@ -53,7 +52,6 @@ class Network:
                     location = re.search(rb"\r\nlocation: (\S+)", data)
                     waiting.pop().answer = int(data.split()[1]), location and location[1].decode()
                     time.sleep(LATENCY_SECONDS)
-                    self.answering.wait()
                 self.flowing.wait()
                 browser.sendall(data)
 
@@ -66,6 +64,5 @@ def network_to(site):
         try:
             yield network
         finally:
-            network.answering.set()
             network.flowing.set()
             listener.shutdown(socket.SHUT_RDWR)

@@ -1,7 +1,8 @@
 """The site in this process: its real app, database and dispatcher, with no sandbox behind them.
 
 It runs no bot. One from `shell_source` plays its move, one in `site.scripts` follows its script,
-and any other plays at random. Each seat's log is LOG-OF-SEAT-N.
+and any other plays at random. Each seat's log is LOG-OF-SEAT-N. On the ladder, a version rests
+after about two matches.
 """
 
 import io
@@ -9,6 +10,7 @@ import json
 import logging
 import re
 import sqlite3
+import time
 import zipfile
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
@@ -35,7 +37,7 @@ from tests.games.playing import cycling
 from tests.report.stored import at_random, play
 from tests.web.sites import Site
 
-_LONGEST_REST_SECONDS = 0.5
+_LONGEST_REST_SECONDS = _LONGEST_WATCH_SECONDS = 1
 
 
 class ScriptedMachine:
@@ -77,12 +79,20 @@ class RestingDispatcher(dispatch.Dispatcher):
     def __init__(self, jobs, writes):
         super().__init__(jobs)
         self._writes, self._seen, self._rests_until = writes, None, 0
+        self._has_read = 0  # of the writes
 
     async def _dispatch(self):
         now = len(self._writes), self._running.copy()
         if now != self._seen or trio.current_time() > self._rests_until:
             self._seen, self._rests_until = now, trio.current_time() + _LONGEST_REST_SECONDS
             await super()._dispatch()
+            self._has_read = now[0]
+
+    @property
+    def is_done(self):
+        """With all that anyone has asked for. A ladder may play on."""
+        is_busy = any(key.kind != "ladder" for key in self._running.copy())
+        return self._has_read == len(self._writes) and not is_busy
 
 
 class ScriptedSupervisor:
@@ -124,6 +134,13 @@ class ScriptedSite(Site):
 
     def stop(self):
         self._running.close()
+
+    def when(self, path, is_ready, token=None):
+        """Watching the dispatcher costs far less than asking again and again."""
+        latest = time.monotonic() + _LONGEST_WATCH_SECONDS
+        while not self.supervisor.dispatcher.is_done and time.monotonic() < latest:
+            time.sleep(0.02)
+        return super().when(path, is_ready, token)
 
     def sql(self, statement, *values):
         with closing(sqlite3.connect(self.data / "botbout.db", timeout=90)) as database, database:
@@ -192,7 +209,7 @@ def scripted_site(folder, *games, **options):
     with pytest.MonkeyPatch.context() as patch, closing(site.http):
         patch.setattr(dispatch, "_POLL_SECONDS", 0.1)
         patch.setattr(live, "_POLL_SECONDS", 0.2)
-        patch.setattr(provisional, "MOST_MATCHES", 6)
+        patch.setattr(provisional, "MOST_MATCHES", 2)
         patch.setattr(provisional, "LONGEST_PROOF", 2)
         try:
             site.start()

@@ -10,7 +10,8 @@ import ssl
 import subprocess
 import sys
 import tempfile
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from glob import glob
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,10 +77,16 @@ class Site:
     @property
     def engine(self):
         """Its process id, or None."""
-        assert self._whole, "a forked engine is no child of its site"
-        for pid in descendants(self.process.pid)[:1]:
-            return pid if is_running(pid) else None
-        return None
+        if self._whole:
+            found = descendants(self.process.pid)[:1]
+        else:  # a forked one is no child of its site, but holds a lock in its folder
+            lock = os.path.realpath(self.data / ".botbout.db-lock--1")
+            found = [
+                int(each.split("/")[2])
+                for each in glob("/proc/[0-9]*/fd/*")
+                if _leads_to(each) == lock
+            ]
+        return next(filter(is_running, found), None)
 
     @contextmanager
     def engine_paused(self):
@@ -131,9 +138,12 @@ class Site:
         files = {"file": (filename, source)}
         return self.ask("POST", f"/entrants/{person.id}/uploads", person.token, files=files)
 
+    def when(self, path, is_ready, token=None):
+        """What the API gives at this path, once the engine has made it ready."""
+        return wait_until(lambda: is_ready(found := self.get(path, token)) and found)
+
     def checked(self, upload):
-        path = f"/uploads/{upload['id']}"
-        return wait_until(lambda: (found := self.get(path))["state"] != "queued" and found)
+        return self.when(f"/uploads/{upload['id']}", lambda found: found["state"] != "queued")
 
     def upload(self, person, source, filename="bot.sh"):
         """The upload, once it has been checked."""
@@ -151,7 +161,7 @@ class Site:
         new = {"opponent": opponent}
         match = self.call("POST", f"/entrants/{person.id}/practice", person.token, json=new)
         path = f"/contests/{contest}/practice/matches/{match['id']}"
-        return wait_until(lambda: (found := self.get(path))["state"] == "played" and found)
+        return self.when(path, lambda found: found["state"] == "played")
 
     def draft(self, person, text, filename="my_bot.py", base=None, **query):
         query |= {"draft": base["id"], "revision": base["revision"]} if base else {}
@@ -170,21 +180,19 @@ class Site:
         """The try, once it is over."""
         queued = self.call("POST", f"/drafts/{draft['id']}/tries", person.token, json=fields)
         path = f"/tries/{queued['id']}?wait=5"
-        return wait_until(
-            lambda: (found := self.get(path, person.token))["state"] != "queued" and found
-        )
+        return self.when(path, lambda found: found["state"] != "queued", person.token)
 
     def tournament(self, contest, name="Sprint", **fields):
         """The tournament, once it has been played."""
         made = self.call("POST", f"/contests/{contest}/tournaments", json={"name": name, **fields})
         path, over = f"/contests/{contest}/tournaments/{made['id']}", ("held", "finished")
-        return wait_until(lambda: (found := self.get(path))["state"] in over and found)
+        return self.when(path, lambda found: found["state"] in over)
 
     def held_final(self, contest, by):
         """It is played to its end, and nothing is revealed."""
         self.freeze(contest)
         self.call("POST", f"/contests/{contest}/final", json={"reveal": by})
-        wait_until(lambda: self.get(f"/contests/{contest}")["reveal"]["ready"])
+        self.when(f"/contests/{contest}", lambda found: found["reveal"]["ready"])
 
     def freeze(self, contest):
         self.call("PATCH", f"/contests/{contest}", json={"frozen": True})
@@ -195,7 +203,7 @@ class Site:
         return self.finished(contest)
 
     def finished(self, contest):
-        wait_until(lambda: self.get(f"/contests/{contest}")["state"] == "finished")
+        self.when(f"/contests/{contest}", lambda found: found["state"] == "finished")
         return self.get(f"/contests/{contest}/standings")
 
     def retire(self, contest):
@@ -210,6 +218,11 @@ class Site:
             if token:
                 assert client.post("/sign-in", data={"token": token}).status_code == 303
             yield client
+
+
+def _leads_to(link):
+    with suppress(OSError):
+        return os.readlink(link)
 
 
 class Browser(httpx.Client):

@@ -1,5 +1,7 @@
 """Links, cookies and forms."""
 
+from datetime import timedelta
+
 import pytest
 
 from tests.helpers import botbout
@@ -92,3 +94,11 @@ def test_an_organiser_who_lost_the_link_gets_a_new_one_from_the_command_line(sit
     ).stdout.strip()
     site.token = site.link.removeprefix(f"{site.url}/sign-in#")
     assert (role(site, old), role(site, site.token)) == (401, "organiser")
+
+
+def test_a_session_ends_with_age_and_a_link_does_not(site, ada, monkeypatch):
+    with site.browser(ada.token) as browser:
+        assert browser.get("/api/me").json()["role"] == "entrant"
+        monkeypatch.setattr("botbout.store.tokens.SESSION_LIFE", timedelta(0))
+        assert browser.get("/api/me").json()["role"] == "stranger"
+    assert site.get("/me", ada.token)["role"] == "entrant"

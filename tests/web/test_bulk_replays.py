@@ -32,6 +32,7 @@ def season(site):
     listing = f"/contests/{contest}/ladder/matches"
     for person in (ada, grace, alan):
         wait_until(lambda: site.get(f"{listing}?entrant={person.id}"))  # noqa: B023
+    wait_until(lambda: site.get(listing)[2:])
     site.practice(contest, grace, ada.id)
     site.final(contest)
     site.call("PATCH", f"/entrants/{ada.id}", json={"name": "Ada"})
@@ -105,7 +106,8 @@ def test_a_tournament_that_is_held_or_stopped_is_refused_and_no_private_rule_is_
         assert "cards_distribution" not in rules
 
 
-def test_each_edition_has_its_own_and_a_damaged_match_costs_only_itself(site):
+def test_each_edition_has_its_own_and_a_damaged_match_costs_only_itself(site, monkeypatch):
+    monkeypatch.setattr("botbout.ranking.provisional.MOST_MATCHES", 4)
     contest = site.contest()
     for name in ("one.sh", "two.sh"):
         site.house_bot(contest, shell_source(), name)

@@ -20,8 +20,7 @@ def duel(site):
     ada, grace = site.invite(contest, "Ada"), site.invite(contest, "Grace")
     site.upload(ada, shell_source("P"))
     site.upload(grace, shell_source("R"))
-    yield contest, ada, grace
-    site.retire(contest)
+    return contest, ada, grace
 
 
 def ask(site, person, **new):
@@ -30,7 +29,7 @@ def ask(site, person, **new):
 
 def ended(site, contest, queued):
     path = f"/contests/{contest}/practice/matches/{queued.json()['id']}"
-    return wait_until(lambda: (found := site.get(path))["state"] != "queued" and found)
+    return site.when(path, lambda found: found["state"] != "queued")
 
 
 def scores(match):

@@ -21,8 +21,7 @@ SHOW_CHANGES = """([before, after]) => {
 
 
 @pytest.fixture
-def page(site, page):
-    ada = site.invite(site.contest(), "Ada")
+def page(site, page, ada):
     open_as(site, page, ada.token, f"/entrants/{ada.id}/editor")
     expect(code(page)).to_be_editable()
     return page
@@ -73,11 +72,6 @@ def it_closes_and_matches_brackets_and_replaces(page):
     expect_code(page, "paper = [paper]")
 
 
-def test_code_is_typed_and_searched_by_keyboard(page):
-    it_indents_undoes_and_lets_the_keyboard_through(page)
-    it_closes_and_matches_brackets_and_replaces(page)
-
-
 def each_language_with_a_starter_is_highlighted_in_light_and_dark(page):
     box = page.locator("#another")
     for language in STARTER_LANGUAGES:
@@ -116,7 +110,9 @@ def changes_are_shown_and_cannot_be_typed_in(page):
     expect(changes.locator(".cm-line")).to_have_text(["a", "new", "z"])
 
 
-def test_code_is_shown_with_its_syntax_its_fault_and_its_changes(page):
+def test_code_is_typed_searched_and_shown_with_its_syntax_its_fault_and_its_changes(page):
+    it_indents_undoes_and_lets_the_keyboard_through(page)
+    it_closes_and_matches_brackets_and_replaces(page)
     each_language_with_a_starter_is_highlighted_in_light_and_dark(page)
     a_block_is_indented_as_the_rest_of_the_text_is(page)
     a_fault_is_marked_on_its_line_and_in_the_gutter_until_the_text_changes(page)
@@ -124,11 +120,10 @@ def test_code_is_shown_with_its_syntax_its_fault_and_its_changes(page):
 
 
 @pytest.mark.slow
-def test_code_is_typed_on_a_phone(site, browser):
+def test_code_is_typed_on_a_phone(site, browser, ada):
     # On Android, CodeMirror takes its input in another way.
     android = "Mozilla/5.0 (Linux; Android 14) Chrome/140.0.0.0 Mobile Safari/537.36"
     phone = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
-    ada = site.invite(site.contest(), "Ada")
     with browser.new_context(user_agent=android, **phone) as context:
         open_as(site, page := context.new_page(), ada.token, f"/entrants/{ada.id}/editor")
         expect(code(page)).to_be_editable()

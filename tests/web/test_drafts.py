@@ -6,23 +6,14 @@ from contextlib import closing, nullcontext
 import pytest
 
 from botbout.contest import options
-from botbout.contest.options import MOST_DRAFTS, MOST_QUEUED_JOBS
+from botbout.contest.options import MOST_QUEUED_JOBS
 from botbout.store import tries
 from tests.helpers import wait_until
+from tests.sweeps import postgresql_is_slow
 from tests.web.scripted import scripted_site
 from tests.web.sites import shell_source
 
 PAPER = "def choose_move(view):\n    print('score', view['my_score'])\n    return 'P'\n"
-
-
-@pytest.fixture
-def contest(site):
-    return site.contest()
-
-
-@pytest.fixture
-def ada(site, contest):
-    return site.invite(contest, "Ada")
 
 
 def marks(site, draft, *fields):
@@ -103,6 +94,7 @@ def site_on_each_database(site, database_url, tmp_path):
         yield running
 
 
+@postgresql_is_slow
 def test_thinning_takes_what_was_typed_over_soonest_and_nothing_with_a_mark(
     site_on_each_database, monkeypatch
 ):
@@ -154,7 +146,9 @@ def test_nobody_saves_over_a_draft_of_anothers(site, contest, ada):
     assert (site.texts(ada), site.texts(bob)) == ([["mine"]], [["his"]])
 
 
-def test_a_draft_is_text_within_the_limits_of_an_upload(site, ada):
+def test_a_draft_is_text_within_the_limits_of_an_upload(site, ada, monkeypatch):
+    monkeypatch.setattr(options, "MOST_DRAFTS", 3)
+
     def send(name, data):
         return site.ask(
             "POST", f"/entrants/{ada.id}/drafts", ada.token, files={"file": (name, data)}
@@ -165,7 +159,7 @@ def test_a_draft_is_text_within_the_limits_of_an_upload(site, ada):
     assert "not one file of text" in send("a", b"\x7fELF\0").text
     assert send("a.py", "é\r\n".encode("utf-16")).is_success
     assert site.texts(ada) == [["é\n"]]
-    for number in range(MOST_DRAFTS - 1):
+    for number in range(2):
         last = site.draft(ada, str(number))
     assert "Delete one" in send("a.py", b"one more").text
     assert site.draft(ada, "still saved", base=last)["revision"] == 2
@@ -199,9 +193,3 @@ def test_a_rejection_that_a_release_stored_keeps_its_line_and_hides_its_flag(sit
     own = site.get(f"/tries/{number}", ada.token)
     assert (own["problem"], own["line"]) == ("Its build failed: a.c:3:1: error: x.", 3)
     assert site.get(f"/tries/{number}")["problem"] == stored
-
-
-def test_a_try_keeps_the_case_of_an_errors_name(real_site):
-    ada = real_site.invite(real_site.contest())
-    draft = real_site.draft(ada, "import struct\ndef choose_move(view): struct.pack('?!')")
-    assert real_site.tried(ada, draft)["problem"].startswith("struct.error: ")

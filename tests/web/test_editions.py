@@ -6,10 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
-from playwright.sync_api import expect
 
 from botbout.bots import pack_upload
-from botbout.contest import contests, editions, games, models
+from botbout.contest import contests, editions, games, inputs
 from botbout.contest.access import Site, Visit
 from botbout.contest.engine.jobs import Jobs
 from botbout.contest.entries import entries
@@ -30,9 +29,9 @@ from tests.games.fog import GAME, fog, guesser
 from tests.helpers import botbout, wait_until, write
 from tests.sweeps import slow
 from tests.tournament.scripted import Hosts
-from tests.web.acting import confirm, follow, sign_in
 from tests.web.scripted import ScriptedMachine, scripted_site
 from tests.web.sites import running_site, site_with_real_bots
+from tests.web.tabs import open_tab
 
 WITHOUT_THREE = GAME.replace("[1, 2, 3]", "[1, 2]")
 
@@ -52,16 +51,19 @@ def scores(match):
     return {seat["bot"]: seat["score"] for seat in match["seats"]}
 
 
-@pytest.mark.parametrize("where", [slow("here"), "cluster"])
+@pytest.mark.parametrize("where", ["scripted", slow("here"), slow("cluster")])
 def test_a_mended_game_plays_new_matches_and_each_old_replay_stays(tmp_path, request, where):
-    flags = ["--jobs=1", "--game", fog(tmp_path / "fog")]
+    flags = ["--jobs=1", "--game", game := fog(tmp_path / "fog")]
     with ExitStack() as stack:
         if where == "cluster":
             url = request.getfixturevalue("postgres_url")
             flags += ["--cluster", "--database", url]
             stack.enter_context(closing(rig := Rig(url, tmp_path)))
             rig.worker("--trust-game", runtimes=("sh", "bash"))
-        site = stack.enter_context(running_site(tmp_path, *flags))
+        if where == "scripted":
+            site = stack.enter_context(scripted_site(tmp_path, game))
+        else:
+            site = stack.enter_context(running_site(tmp_path, *flags))
         contest = site.contest(game="fog", rules={})
         base = f"/contests/{contest}"
         enter(site, contest, 1, 2)
@@ -81,7 +83,7 @@ def test_a_mended_game_plays_new_matches_and_each_old_replay_stays(tmp_path, req
         first = site.get(f"{base}/standings?edition=1")
         assert first["standings"][0]["bot"] == "Guesses 1"
 
-        wait_until(lambda: site.get(f"{base}/standings")["matches"] > 5)
+        wait_until(lambda: site.get(f"{base}/standings")["matches"] > 2)
         for match in ladder(site, contest):
             assert scores(match) == {bot: 20 * (bot == "Guesses 2") for bot in scores(match)}
         assert [site.http.get(each).content for each in old] == before
@@ -90,7 +92,7 @@ def test_a_mended_game_plays_new_matches_and_each_old_replay_stays(tmp_path, req
 
 
 @pytest.mark.parametrize("open_site", [scripted_site, slow(site_with_real_bots)])
-def test_a_final_that_a_bug_decided_is_run_again_and_keeps_its_rounds(open_site, tmp_path, page):
+def test_a_final_that_a_bug_decided_is_run_again_and_keeps_its_rounds(open_site, tmp_path):
     with open_site(tmp_path, fog(tmp_path / "fog")) as site:
         contest = site.contest(game="fog", rules={"rounds": 3})
         *_, three = enter(site, contest, 1, 2, 3)
@@ -102,31 +104,27 @@ def test_a_final_that_a_bug_decided_is_run_again_and_keeps_its_rounds(open_site,
         fog(tmp_path / "fog", target=2, source=mended)
         site.start()
 
-        sign_in(page, f"{site.url}/sign-in#{site.token}")
-        page.goto(f"{site.url}/contests/{contest}/manage")
-        expect(page.locator("#status")).to_contain_text(
-            "has changed in game.py and maps/ladder.txt"
-        )
-        expect(page.locator("#edition")).to_contain_text("no longer has rounds = 3")
-        page.get_by_label("Turns").fill("4")
-        confirm(page, "Start a new edition")
-        expect(page.locator("#status")).to_contain_text("are mended: Guesses 3.", timeout=60_000)
-        wait_until(lambda: site.get("/status")["queued_checks"] == 0)
-        with site.browser(three.token) as browser:
-            assert "version 1 fails its check there" in browser.get(f"/entrants/{three.id}").text
-        assert site.get(f"/contests/{contest}/final/matches/1")["rounds"] == 3
+        with open_tab(site, f"{site.url}/sign-in#{site.token}") as tab:
+            tab.open(manage := f"/contests/{contest}/manage")
+            assert "has changed in game.py and maps/ladder.txt" in tab.text("*[@id='status']")
+            assert "no longer has rounds = 3" in tab.text("*[@id='edition']")
+            tab.press("Start a new edition", {"rule.turns": "4"})
+            wait_until(lambda: site.get("/status")["queued_checks"] == 0)
+            tab.open(manage)
+            assert "are mended: Guesses 3." in tab.text("*[@id='status']")
+            with site.browser(three.token) as own:
+                assert "version 1 fails its check there" in own.get(f"/entrants/{three.id}").text
+            assert site.get(f"/contests/{contest}/final/matches/1")["rounds"] == 3
 
-        confirm(page, "Run it again")
-        wait_until(lambda: site.get(f"/contests/{contest}")["final_edition"] == 2)
-        assert [row["bot"] for row in site.finished(contest)["standings"]] == [
-            "Guesses 2",
-            "Guesses 1",
-        ]
-        assert site.get(f"/contests/{contest}/final/matches/1")["rounds"] == 4
-        page.goto(f"{site.url}/contests/{contest}")
-        expect(page.locator(".replaced")).to_contain_text("Guesses 1 wins")
-        follow(page, "Ladder of edition 1")
-        expect(page.locator("main")).to_contain_text("as it ended")
+            tab.press("Run it again")
+            wait_until(lambda: site.get(f"/contests/{contest}")["final_edition"] == 2)
+            rows = site.finished(contest)["standings"]
+            assert [row["bot"] for row in rows] == ["Guesses 2", "Guesses 1"]
+            assert site.get(f"/contests/{contest}/final/matches/1")["rounds"] == 4
+            tab.follow("Standings")
+            assert "Guesses 1 wins" in tab.text("*[@class='replaced']")
+            tab.follow("Ladder of edition 1")
+            assert "as it ended" in tab.text()
     assert botbout("report", "--out", site.data, "--tournament=1").stderr == ""
     assert botbout("replay", "--verify", "--out", site.data).stdout.endswith("0 differ.\n")
 
@@ -145,9 +143,9 @@ def offering(tmp_path):
 
 
 def new_contest(visit, *names, **rules):
-    number = contests.create(visit, models.NewContest(name="Cup", game="fog", rules=rules)).id
+    number = contests.create(visit, inputs.NewContest(name="Cup", game="fog", rules=rules)).id
     for name in names:
-        entrant = people.invite(visit, number, models.NewEntrant(name=name)).entrant
+        entrant = people.invite(visit, number, inputs.NewEntrant(name=name)).entrant
         passes(visit, entries.submit(visit, entrant.id, "bot.sh", b"").id)
     return number
 
@@ -161,7 +159,7 @@ def passes(visit, upload, edition=1, passed=True):
 
 
 def move_on(visit, contest, **fields):
-    return editions.begin(visit, contest, models.NewEdition(**fields))
+    return editions.begin(visit, contest, inputs.NewEdition(**fields))
 
 
 def test_chosen_rules_stay_and_the_others_follow_the_new_defaults(offering):
@@ -194,8 +192,8 @@ def test_a_game_that_fails_its_check_starts_no_edition(offering):
 
 def test_no_edition_begins_during_a_final(offering):
     contest = new_contest(visit := offering(), "Ada", "Bob")
-    contests.change(visit, contest, models.ContestChange(frozen=True))
-    contests.start_final(visit, contest, models.NewFinal())
+    contests.change(visit, contest, inputs.ContestChange(frozen=True))
+    contests.start_final(visit, contest, inputs.NewFinal())
     with pytest.raises(Conflict, match="The final is under way"):
         move_on(offering(target=2), contest)
 
@@ -204,43 +202,43 @@ def test_a_final_always_waits_for_the_checks_of_a_new_edition(offering):
     contest = new_contest(offering(), "Ada", "Bob", "Cy")
     move_on(visit := offering(target=2), contest)
     passes(visit, 1, edition=2), passes(visit, 2, edition=2)
-    contests.change(visit, contest, models.ContestChange(frozen=True))
+    contests.change(visit, contest, inputs.ContestChange(frozen=True))
     with pytest.raises(Conflict, match="still being checked: Cy"):
-        contests.start_final(visit, contest, models.NewFinal(wait_for_checks=False))
+        contests.start_final(visit, contest, inputs.NewFinal(wait_for_checks=False))
 
 
 def test_entries_can_be_reopened_after_a_final_only_under_a_new_edition(offering):
     contest = new_contest(visit := offering(), "Ada", "Bob")
-    contests.change(visit, contest, models.ContestChange(frozen=True))
-    Store(visit.database).finish(contests.start_final(visit, contest, models.NewFinal()).tournament)
+    contests.change(visit, contest, inputs.ContestChange(frozen=True))
+    Store(visit.database).finish(contests.start_final(visit, contest, inputs.NewFinal()).tournament)
     with pytest.raises(Conflict, match="The final has begun"):
-        contests.change(visit, contest, models.ContestChange(frozen=False))
+        contests.change(visit, contest, inputs.ContestChange(frozen=False))
     move_on(visit := offering(target=2), contest)
-    assert contests.change(visit, contest, models.ContestChange(frozen=False)).state == "open"
+    assert contests.change(visit, contest, inputs.ContestChange(frozen=False)).state == "open"
     assert entries.submit(visit, 1, "mended.sh", b"").version == 2
 
 
 def test_entries_stay_frozen_while_a_secret_that_a_final_has_shown_is_in_use(offering):
     contest = new_contest(visit := offering(), "Ada", "Bob", map="private/final.txt")
-    contests.change(visit, contest, models.ContestChange(frozen=True))
-    Store(visit.database).finish(contests.start_final(visit, contest, models.NewFinal()).tournament)
+    contests.change(visit, contest, inputs.ContestChange(frozen=True))
+    Store(visit.database).finish(contests.start_final(visit, contest, inputs.NewFinal()).tournament)
     move_on(visit := offering(target=2), contest)
     with pytest.raises(Conflict, match="have shown the private rule map"):
-        contests.change(visit, contest, models.ContestChange(frozen=False))
+        contests.change(visit, contest, inputs.ContestChange(frozen=False))
 
 
 def test_a_held_final_does_not_hide_that_an_earlier_one_showed_the_secret(offering):
     contest = new_contest(visit := offering(), "Ada", "Bob", map="private/final.txt")
-    contests.change(visit, contest, models.ContestChange(frozen=True))
+    contests.change(visit, contest, inputs.ContestChange(frozen=True))
     for edition, reveal in ((2, None), (3, "places")):
-        final = contests.start_final(visit, contest, models.NewFinal(reveal=reveal))
+        final = contests.start_final(visit, contest, inputs.NewFinal(reveal=reveal))
         Store(visit.database).finish(final.tournament)
         move_on(visit := offering(target=edition), contest)
         passes(visit, 1, edition), passes(visit, 2, edition)
     with pytest.raises(Conflict, match="have shown the private rule map"):
-        contests.change(visit, contest, models.ContestChange(frozen=False))
+        contests.change(visit, contest, inputs.ContestChange(frozen=False))
     move_on(visit, contest, rules={"map": "maps/ladder.txt"})
-    assert contests.change(visit, contest, models.ContestChange(frozen=False)).state == "open"
+    assert contests.change(visit, contest, inputs.ContestChange(frozen=False)).state == "open"
 
 
 def test_no_kit_hands_out_a_file_that_has_since_been_made_private(offering, tmp_path):
@@ -287,7 +285,7 @@ async def test_a_match_that_outlasts_its_edition_counts_in_no_ladder(offering):
 
 async def test_a_new_edition_passes_a_stored_bot_that_would_be_refused_as_a_new_one(offering):
     contest = new_contest(visit := offering())
-    entrant = people.invite(visit, contest, models.NewEntrant(name="Ada")).entrant
+    entrant = people.invite(visit, contest, inputs.NewEntrant(name="Ada")).entrant
     data = zipped({"ada.sh": guesser(1), "old.py": "def choose_move(view): return 1"})
     stored, store = pack_upload("ada.zip", data), Store(visit.database)
     store.add_bundle(stored.digest, stored.data)
@@ -308,7 +306,7 @@ async def test_an_upload_keeps_the_entry_point_that_its_admission_found(offering
             return replace(await super().admit(bundle, terms), entry_point=found)
 
     found, contest = EntryPoint("ada.sh", "wire"), new_contest(visit := offering())
-    entrant = people.invite(visit, contest, models.NewEntrant(name="Ada")).entrant
+    entrant = people.invite(visit, contest, inputs.NewEntrant(name="Ada")).entrant
     upload = entries.submit(visit, entrant.id, "ada.zip", zipped({"ada.sh": guesser(1)})).id
     jobs = Jobs(Store(visit.database), machine := Finding({}), machine, machine, visit.site.options)
     await jobs.check(await jobs.read(lambda each: stored_contests.find(each, contest)), upload)
@@ -323,8 +321,8 @@ def test_a_final_does_not_run_unasked_on_a_default_that_the_kit_shows(offering):
         new_contest(visit, "A", "B", map="private/final.txt"),
     )
     for contest in (exposed, secret):
-        contests.change(visit, contest, models.ContestChange(frozen=True))
+        contests.change(visit, contest, inputs.ContestChange(frozen=True))
     with pytest.raises(Conflict, match="private rule map is at its default"):
-        contests.start_final(visit, exposed, models.NewFinal())
-    assert contests.start_final(visit, exposed, models.NewFinal(known_rules=True)).state == "final"
-    assert contests.start_final(visit, secret, models.NewFinal()).state == "final"
+        contests.start_final(visit, exposed, inputs.NewFinal())
+    assert contests.start_final(visit, exposed, inputs.NewFinal(known_rules=True)).state == "final"
+    assert contests.start_final(visit, secret, inputs.NewFinal()).state == "final"

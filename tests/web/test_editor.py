@@ -40,11 +40,6 @@ def open_editor(site, page, person, query=""):
     expect(code(page)).to_be_editable()
 
 
-@pytest.fixture
-def ada(site):
-    return site.invite(site.contest(), "Ada")
-
-
 def a_paste_over_her_line_keeps_both_and_each_is_told(site, ada, hers, his):
     write(hers, "# start\n# her line")
     his.evaluate("dispatchEvent(new Event('focus'))")
@@ -132,13 +127,7 @@ def a_try_during_a_check_does_not_hide_that_it_failed(site, page, ada):
     expect(page.locator("#result")).to_contain_text("Nothing has changed on the ladder")
 
 
-def test_a_bot_is_tried_got_back_and_entered_by_keyboard_alone(site, page, ada):
-    open_editor(site, page, ada, "?language=sh")
-    code_that_was_tried_is_got_back_after_it_is_typed_over(page)
-    a_try_during_a_check_does_not_hide_that_it_failed(site, page, ada)
-
-
-def test_each_press_is_answered_for_the_text_on_the_screen(site, page, ada):
+def each_press_is_answered_for_the_text_on_the_screen(site, page, ada):
     site.draft(ada, "# A\r\n")
     open_editor(site, page, ada)
     click(page, "History")
@@ -155,6 +144,13 @@ def test_each_press_is_answered_for_the_text_on_the_screen(site, page, ada):
     expect(page.locator("#result")).to_contain_text("press Enter the contest again")
     for route in waiting:
         route.abort()
+
+
+def test_a_bot_is_tried_got_back_and_entered_by_keyboard_alone(site, page, ada):
+    open_editor(site, page, ada, "?language=sh")
+    code_that_was_tried_is_got_back_after_it_is_typed_over(page)
+    a_try_during_a_check_does_not_hide_that_it_failed(site, page, ada)
+    each_press_is_answered_for_the_text_on_the_screen(site, page, site.invite(site.contest()))
 
 
 def a_version_opens_beside_the_draft_and_a_tablet_shows_its_try(site, page, ada):
@@ -195,13 +191,6 @@ def a_draft_outlasts_an_ended_session(site, page, ada):
     assert site.texts(ada)[0] == ["// signed out"]
 
 
-def test_no_text_is_lost_between_pages_or_with_a_session(site, page, ada):
-    open_editor(site, page, ada)
-    a_version_opens_beside_the_draft_and_a_tablet_shows_its_try(site, page, ada)
-    what_the_site_refuses_is_offered_as_a_file(page)
-    a_draft_outlasts_an_ended_session(site, page, ada)
-
-
 def all_that_the_browser_keeps(page):
     return page.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
@@ -220,8 +209,8 @@ def signing_out_asks_and_then_leaves_no_draft_in_any_tab(site, page):
         assert "secret" not in all_that_the_browser_keeps(each)
 
 
-def the_next_entrant_finds_no_draft_of_an_ended_session(site, page, ada):
-    open_editor(site, page, ada)
+def the_next_entrant_finds_no_draft_of_an_ended_session(site, page):
+    open_editor(site, page, ada := site.invite(site.contest()))
     type_offline(page, "# secret three")
     site.call("DELETE", f"/entrants/{ada.id}/link")
     page.goto(site.invite(site.contest(), "Bob").link)
@@ -231,7 +220,11 @@ def the_next_entrant_finds_no_draft_of_an_ended_session(site, page, ada):
     assert "secret" not in all_that_the_browser_keeps(page)
 
 
-def test_no_text_is_left_to_the_next_person(site, page, ada):
+def test_no_text_is_lost_between_pages_or_left_to_the_next_person(site, page, ada):
     open_editor(site, page, ada)
+    a_version_opens_beside_the_draft_and_a_tablet_shows_its_try(site, page, ada)
+    what_the_site_refuses_is_offered_as_a_file(page)
+    a_draft_outlasts_an_ended_session(site, page, ada)
+    page.reload()  # its form to sign out is of the session that ended
     signing_out_asks_and_then_leaves_no_draft_in_any_tab(site, page)
-    the_next_entrant_finds_no_draft_of_an_ended_session(site, page, ada)
+    the_next_entrant_finds_no_draft_of_an_ended_session(site, page)

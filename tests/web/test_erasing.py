@@ -266,6 +266,7 @@ def test_an_erasure_that_a_backup_holds_up_is_shown_and_finished_later(own_site,
     assert b"SECRET" not in on_disk(site)
 
 
+@postgresql_is_slow
 def test_what_a_release_removed_only_from_sight_is_erased(tmp_path, database_url):
     restore(Path(__file__).parents[1] / "release/format-2", "site", tmp_path / "data", database_url)
     with as_it_is(tmp_path / "data", database_url) as old, old.writing() as connection:

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 import trio
 
-from botbout.contest import contests, models
+from botbout.contest import contests, inputs
 from botbout.contest.access import Site, Visit
 from botbout.contest.engine.dispatch import Dispatcher
 from botbout.contest.engine.jobs import Jobs
@@ -42,21 +42,21 @@ def organiser(tmp_path):
 def frozen_contest(organiser, *names, game="rps", **fields):
     """Its id, and its entrants' ids. Each has a bot that has passed its check."""
     contest, ids = (
-        contests.create(organiser, models.NewContest(name="Cup", game=game, **fields)).id,
+        contests.create(organiser, inputs.NewContest(name="Cup", game=game, **fields)).id,
         [],
     )
     for name in names:
-        ids.append(people.invite(organiser, contest, models.NewEntrant(name=name)).entrant.id)
+        ids.append(people.invite(organiser, contest, inputs.NewEntrant(name=name)).entrant.id)
         upload = entries.submit(organiser, ids[-1], "bot.sh", b"")
         with organiser.database.writing() as connection:
             uploads.finish(connection, upload.id, passed=True, digest=name, steps="[]")
         Store(organiser.database).add_bundle(name, b"")
-    contests.change(organiser, contest, models.ContestChange(frozen=True))
+    contests.change(organiser, contest, inputs.ContestChange(frozen=True))
     return contest, ids
 
 
 def disqualify(organiser, entrant):
-    people.change(organiser, entrant, models.EntrantChange(disqualified=True))
+    people.change(organiser, entrant, inputs.EntrantChange(disqualified=True))
 
 
 class ChoosyCluster:
@@ -83,7 +83,7 @@ async def until(condition):
 
 async def test_a_final_that_no_worker_can_finish_gives_way_to_another(organiser, nursery):
     contest, (_, _, odd) = frozen_contest(organiser, "Ada", "Grace", "Odd")
-    contests.start_final(organiser, contest, models.NewFinal())
+    contests.start_final(organiser, contest, inputs.NewFinal())
     cluster = ChoosyCluster()
     nursery.start_soon(
         Dispatcher(
@@ -92,10 +92,10 @@ async def test_a_final_that_no_worker_can_finish_gives_way_to_another(organiser,
     )
     await until(lambda: cluster.waiting)
     with pytest.raises(Refusal, match="only under a new edition, or with another field"):
-        contests.start_final(organiser, contest, models.NewFinal())
+        contests.start_final(organiser, contest, inputs.NewFinal())
 
     disqualify(organiser, odd)
-    contests.start_final(organiser, contest, models.NewFinal())
+    contests.start_final(organiser, contest, inputs.NewFinal())
     await until(lambda: contests.get(organiser, contest).state == "finished")
     await until(lambda: not cluster.waiting)
     assert len(matches.newest(organiser, contest, "final")) == 1
@@ -104,7 +104,7 @@ async def test_a_final_that_no_worker_can_finish_gives_way_to_another(organiser,
 def test_a_final_is_not_searched_for_one_who_was_not_in_it(organiser):
     contest, (ada, _, out) = frozen_contest(organiser, "Ada", "Grace", "Out")
     disqualify(organiser, out)
-    final = contests.start_final(organiser, contest, models.NewFinal()).tournament
+    final = contests.start_final(organiser, contest, inputs.NewFinal()).tournament
     store = Store(organiser.database)
     store.add_matches(final, [finished_match(1)])
     store.finish(final)
@@ -123,7 +123,7 @@ def knockout_seeds(organiser, ladder=()):
             add_ladder_match(
                 connection, contest, [field[name] for name in pair], finished_match(1)[2]
             )
-    contests.start_final(organiser, contest, models.NewFinal())
+    contests.start_final(organiser, contest, inputs.NewFinal())
     store = Store(organiser.database)
     return "".join(bot.bot.name for bot in store.tournament(store.tournament_ids()[-1]).plan.bots)
 
@@ -136,14 +136,14 @@ def test_a_knockout_is_seeded_by_the_ladder_or_else_by_lot(organiser):
 @pytest.mark.parametrize(("format", "tables"), [("swiss", 6), ("knockout", 4)])
 def test_a_final_of_three_seats_takes_any_format(organiser, format, tables):
     contest, _ = frozen_contest(organiser, *"abcdef", game="highest-card", format=format)
-    contests.start_final(organiser, contest, models.NewFinal())
+    contests.start_final(organiser, contest, inputs.NewFinal())
     live = standings.current(organiser, contest)
     assert live.shown.expected_matches == 3 * tables
     assert [len(tie.bots) for tie in live.rounds[0].ties] == [3, 3]
 
 
 def start(organiser, contest):
-    return contests.start_final(organiser, contest, models.NewFinal()).tournament
+    return contests.start_final(organiser, contest, inputs.NewFinal()).tournament
 
 
 def play_first_match(organiser, final, *, finish):
@@ -166,7 +166,7 @@ def test_a_final_does_not_run_unasked_on_hands_that_another_contest_has_shown(or
     with pytest.raises(Refusal, match="cards_distribution has the value that the final of “Cup”"):
         start(organiser, same)
     assert start(organiser, other)
-    assert contests.start_final(organiser, same, models.NewFinal(known_rules=True)).tournament
+    assert contests.start_final(organiser, same, inputs.NewFinal(known_rules=True)).tournament
 
 
 def results_file(organiser, contest, *columns):
@@ -179,7 +179,7 @@ def test_a_disqualified_winner_is_marked_and_a_renamed_one_has_the_new_name(orga
     contest, _ = frozen_contest(organiser, "Ada", "Grace")
     play_first_match(organiser, start(organiser, contest), finish=True)
     winner, loser = standings.current(organiser, contest).shown.standings
-    people.change(organiser, winner.entrant, models.EntrantChange(name="Cheat", disqualified=True))
+    people.change(organiser, winner.entrant, inputs.EntrantChange(name="Cheat", disqualified=True))
     assert standings.current(organiser, contest).shown.verdict == (
         f"Cheat is disqualified. Of the others, {loser.bot} is placed highest."
     )
@@ -210,11 +210,11 @@ def test_results_say_that_a_final_is_unfinished_and_put_bots_with_no_match_last(
 
 def test_the_zip_holds_the_version_that_played(organiser):
     contest, (ada, grace, out) = frozen_contest(organiser, "Ada", "Grace", "Out")
-    contests.change(organiser, contest, models.ContestChange(frozen=False))
+    contests.change(organiser, contest, inputs.ContestChange(frozen=False))
     later = {who: entries.submit(organiser, who, "later.sh", b"") for who in (ada, grace, out)}
-    contests.change(organiser, contest, models.ContestChange(frozen=True))
+    contests.change(organiser, contest, inputs.ContestChange(frozen=True))
     disqualify(organiser, out)
-    final = contests.start_final(organiser, contest, models.NewFinal(wait_for_checks=False))
+    final = contests.start_final(organiser, contest, inputs.NewFinal(wait_for_checks=False))
     with organiser.database.writing() as connection:
         for who, upload in later.items():
             uploads.finish(connection, upload.id, passed=who == grace, digest="new", steps="[]")
@@ -235,7 +235,7 @@ async def test_a_stopped_final_ends_and_the_result_before_it_stands_again(organi
     contest, (_, _, odd) = frozen_contest(organiser, "Ada", "Grace", "Odd")
     disqualify(organiser, odd)
     play_first_match(organiser, first := start(organiser, contest), finish=True)
-    people.change(organiser, odd, models.EntrantChange(disqualified=False))
+    people.change(organiser, odd, inputs.EntrantChange(disqualified=False))
     start(organiser, contest)
     cluster = ChoosyCluster()
     jobs = Jobs(Store(organiser.database), Hosts(), cluster, cluster, organiser.site.options)

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 
 from benchmarks.direct_client import get
-from botbout.contest import contests, live_standings, models
+from botbout.contest import contests, inputs, live_standings
 from botbout.contest.access import Site, Visit
 from botbout.contest.options import Options
 from botbout.contest.people import people
@@ -35,7 +35,7 @@ class Stage:
     def __init__(self, visit, size, **fields):
         self.visit, self.database = visit, visit.database
         self.ask = partial(get, make_app(visit.site))
-        contests.create(visit, models.NewContest(name="Cup", **fields))
+        contests.create(visit, inputs.NewContest(name="Cup", **fields))
         for number in range(1, size + 1):
             with self.database.writing() as connection:
                 entrants.add(connection, 1, f"<b>Team {number}", house=False)
@@ -149,7 +149,7 @@ def test_the_page_says_whether_the_newest_version_is_better(stage, wins, losses,
 
 @pytest.mark.parametrize(
     ("seats", "database_url"),
-    [(2, "sqlite"), (3, "sqlite"), slow(2, "postgresql"), (3, "postgresql")],
+    [(2, "sqlite"), (3, "sqlite"), slow(2, "postgresql"), slow(3, "postgresql")],
     indirect=["database_url"],
 )
 def test_each_count_leads_to_exactly_its_matches(stage, seats, database_url):
@@ -275,7 +275,7 @@ def test_ratings_are_erased_with_their_entrant_and_their_contest(stage):
 
 def test_a_hidden_contest_hides_its_history(stage):
     cup = stage(1)
-    contests.change(cup.visit, 1, models.ContestChange(hidden=True))
+    contests.change(cup.visit, 1, inputs.ContestChange(hidden=True))
     for path in ("/api/entrants/1/versions", "/entrants/1/record"):
         assert cup.ask(path).status_code == 404
 

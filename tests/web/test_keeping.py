@@ -7,6 +7,7 @@ from itertools import chain
 import pytest
 
 from botbout.contest import options
+from tests.sweeps import slow
 from tests.web.windows import MISHAPS, Window, node_for_windows
 
 
@@ -19,16 +20,6 @@ def node():
 @pytest.fixture
 def window(node, site):
     return partial(Window, node, site)
-
-
-@pytest.fixture
-def contest(site):
-    return site.contest()
-
-
-@pytest.fixture
-def ada(site, contest):
-    return site.invite(contest, "Ada")
 
 
 @pytest.fixture
@@ -166,15 +157,15 @@ def act_at_random(site, chance, window, fresh_text):
     return window
 
 
-@pytest.mark.parametrize(
-    "seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 8))]
-)
-def test_any_text_that_was_shown_as_saved_is_found_again(site, window, ada, bo, seed, monkeypatch):
+@pytest.mark.parametrize(("seed", "steps"), [(1, 50), *(slow(seed, 120) for seed in range(1, 8))])
+def test_any_text_that_was_shown_as_saved_is_found_again(
+    site, window, ada, bo, seed, steps, monkeypatch
+):
     monkeypatch.setattr(options, "UPLOADS_A_MINUTE", 100)
-    chance, steps = random.Random(seed), 120
+    chance = random.Random(seed)
     if seed % 2:
         site.draft(ada, "start")
-    pair = [window(ada, f"hers {seed}"), window(bo, f"{'his' if seed % 3 else 'hers'} {seed}")]
+    pair = [window(ada, f"hers {ada.id}"), window(bo, f"{'his' if seed % 3 else 'hers'} {ada.id}")]
     every, restarts = set(pair), chance.sample(range(steps), 2)
     for step in range(steps):
         turn = chance.randrange(2)

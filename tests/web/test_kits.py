@@ -5,15 +5,23 @@ import re
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import PathDistribution, version
+from pathlib import Path
 
 import pytest
 
+import botbout
+import botbout_protocol
+import botbout_samples
 from botbout.admission.settings import Settings, agree_terms
 from botbout.contest.kits import check_extras, make_kit, try_kit, what_is_published
+from botbout.contest.wheel import own_wheel
 from botbout.errors import InputError
 from botbout.games.registry import find_game
 from tests.games.fog import GAME, fog
 from tests.helpers import write
+
+INFO = f"botbout-{version('botbout')}.dist-info/"
 
 
 def kit(game, *extras):
@@ -73,6 +81,32 @@ def test_the_readme_installs_what_the_game_needs(tmp_path):
     assert ".whl[openspiel]'\n" in kit("openspiel:chess").read("README.md").decode()
 
 
+def test_only_the_languages_that_the_server_has_are_offered(site, contest):
+    offered = re.findall(r"language=(\w+)", site.http.get(f"/contests/{contest}/rules").text)
+    assert offered == site.get("/games")[0]["starters"]
+    assert "python" in offered and "go" not in offered
+    names = zipfile.ZipFile(
+        io.BytesIO(site.ask("GET", f"/contests/{contest}/kit").content)
+    ).namelist()
+    assert "starters/my_bot.py" in names and "starters/my_bot.go" not in names
+
+
+def test_the_kits_wheel_records_each_file_of_botbout_and_its_command():
+    with zipfile.ZipFile(io.BytesIO(own_wheel()[1])) as wheel:
+        found = PathDistribution(zipfile.Path(wheel, INFO))
+        recorded = {str(each): each.size for each in found.files if each.hash}
+        assert [each.name for each in found.entry_points] == ["botbout"]
+        assert recorded.keys() | {f"{INFO}RECORD"} == {
+            each.filename for each in wheel.infolist() if not each.is_dir()
+        }
+    for package in (botbout, botbout_protocol, botbout_samples):
+        folder = Path(package.__path__[0])
+        for path in folder.rglob("[!.]*.*"):
+            if path.suffix != ".pyc":
+                assert recorded[str(path.relative_to(folder.parent))] == path.stat().st_size
+
+
+@pytest.mark.slow
 def test_the_kits_wheel_holds_a_whole_botbout(tmp_path):
     (unpacked := kit(fog(tmp_path / "fog"))).extractall(home := tmp_path / "home")
     (wheel,) = (each for each in unpacked.namelist() if each.endswith(".whl"))

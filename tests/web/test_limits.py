@@ -1,5 +1,7 @@
 """One entrant can't starve the rest, and one request can't end the server."""
 
+import os
+import re
 import select
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -13,8 +15,9 @@ from botbout.contest.options import (
     MOST_WRITES_AT_ONCE,
     UPLOADS_A_MINUTE,
 )
+from botbout.web import assets
 from botbout.web.rendering import form_token
-from tests.helpers import wait_until
+from tests.helpers import wait_until, write
 from tests.web.sites import shell_source
 
 WEBSOCKET = (
@@ -190,3 +193,17 @@ def test_a_websocket_is_refused_and_its_connection_closed(site, more, status):
         while connection.recv(4096):
             pass
     assert site.http.get("/healthz").status_code == 200
+
+
+def test_a_browser_keeps_a_script_only_under_the_address_of_its_contents(
+    site, tmp_path, monkeypatch
+):
+    address = re.search(r'src="(/static/site\.js\?[^"]+)"', site.http.get("/").text)[1]
+    assert "immutable" in site.http.get(address).headers["cache-control"]
+    for other in ("/static/site.js", f"{address}0"):
+        assert site.http.get(other).headers["cache-control"] == "no-cache"
+    monkeypatch.setattr(assets, "_FOLDERS", [tmp_path])
+    os.utime(write(tmp_path / "a.js", "old"), (0, 0))
+    before = assets.address_of("a.js")
+    write(tmp_path / "a.js", "new")
+    assert assets.address_of("a.js") != before

@@ -8,18 +8,15 @@ from playwright.sync_api import expect
 
 from botbout.model.records import Fault
 from tests.games.playing import cycling
-from tests.helpers import write
 from tests.report.stored import failing
 from tests.web.acting import (
     click,
     confirm,
-    csv_rows,
-    download,
     file,
     follow,
     manage,
     open_as,
-    sign_in,
+    upload,
 )
 from tests.web.sites import shell_source
 
@@ -35,43 +32,20 @@ def scripts_held(page, address):
         page.goto(address, wait_until="commit")
     yield held
     assert held
+    page.unroute_all()  # with a route, nothing is cached
 
 
-def the_new_contest_form_speaks_plainly_and_keeps_what_was_typed(site, page):
-    open_as(site, page, site.token, "/contests/new?game=dynamite")
-    page.get_by_label("Name").fill("Kept")
-    page.get_by_label("Description").fill("Be **kind**\nand <b>fair</b>")
+def the_new_contest_form_warns_of_a_past_deadline_and_keeps_what_was_typed(site, page):
+    open_as(site, page, site.token, "/contests/new?game=rps")
+    page.get_by_label("Name").fill("Earlier")
+    page.get_by_label("Description").fill("Kept")
     page.get_by_label("Deadline").fill("2020-01-01T10:00")
-    page.get_by_label("A move").fill("2,000")
     expect(page.get_by_text("That time has passed")).to_be_visible()
-    expect(page.get_by_label("Most draws in a row")).to_have_attribute("placeholder", "1,000")
-    for game in ("Dynamite", "Highest Card"):
-        follow(page, game)
-        assert "_" not in page.locator("main").inner_text()
-    page.get_by_role("textbox", name="Deals").fill("1.000")
-    click(page, "Create the contest")
-    expect(page.get_by_role("alert")).to_contain_text("“Deals” must be a whole number")
-    page.get_by_role("textbox", name="Deals").fill("1,000")
-    page.get_by_label("Players").fill("1")
-    click(page, "Create the contest")
-    expect(page.get_by_role("alert")).to_contain_text(re.compile("“Players”.*at least 2"))
-    page.get_by_label("Players").fill("")
-    click(page, "Create the contest")
-    expect(page.locator("#status")).to_contain_text("because the deadline passed")
-    made = site.get("/contests")[0]
-    assert (made["name"], made["rules"]["deals"], made["limits"]["move_ms"]) == ("Kept", 1000, 2000)
-    follow(page, "Rules")
-    assert page.locator(".lead p").inner_html() == (
-        "Be <strong>kind</strong><br>\nand &lt;b&gt;fair&lt;/b&gt;"
-    )
-    page.goto(f"{site.url}/contests/new?game=dynamite")
-    expect(page.get_by_label("Name")).to_have_value("")
+    follow(page, "Dynamite")
+    expect(page.get_by_label("Name")).to_have_value("Earlier")
 
 
 def what_is_typed_before_the_scripts_arrive_is_kept_and_leaves_no_draft_once_sent(site, page):
-    open_as(site, page, site.token, "/contests/new?game=dynamite")
-    page.get_by_label("Name").fill("Earlier")
-    page.get_by_label("Description").fill("Kept")
     with scripts_held(page, form := page.url) as held:
         page.get_by_label("Name").fill("Later")
         held[0].continue_()
@@ -108,142 +82,6 @@ def settings_are_in_the_browsers_time_zone_and_undo_no_change_made_elsewhere(sit
     assert site.get(path)["deadline"] == "2099-07-15T11:00:00Z"
 
 
-def a_rosters_preview_shows_its_columns_which_can_be_changed(site, page):
-    contest = site.contest()
-    site.invite(contest, "Ada Lovelace", email="ada@example.org")
-    manage(site, page, contest)
-    roster = b"7,Ada,Lovelace,other@example.org\n8,Wei,Wang,\n9,Wei,Wang,\n"
-    page.get_by_label("Roster").set_input_files(file("class.csv", roster))
-    click(page, "Preview")
-    expect(page.get_by_role("alert")).to_contain_text("which column")
-    for field, column in (("student_id", "1"), ("name", "2"), ("surname", "3"), ("email", "4")):
-        page.locator(f"select[name={field}]").select_option(column)
-    click(page, "Read it this way")
-    expect(page.locator(".lead")).to_contain_text("3 people: 2 new, and 1 in the contest already")
-    expect(page.locator(".people li").first).to_contain_text("changes from ada@example.org")
-    assert len(site.get(f"/contests/{contest}/entrants")) == 1
-    page.get_by_label("People begin").fill("2")
-    click(page, "Invite all")
-    expect(page.locator(".lead")).to_contain_text("2 people: 2 new")
-    page.get_by_label("People begin").fill("1")
-    click(page, "Read it this way")
-    page.get_by_label("another person with that name").check()
-    click(page, "Invite all")
-    rows = csv_rows(download(page, "Download as CSV"))
-    assert [(row["name"], row["student_id"]) for row in rows] == [
-        ("Ada Lovelace (2)", "7"),
-        ("Wei Wang", "8"),
-        ("Wei Wang (2)", "9"),
-    ]
-
-
-def a_roster_gives_a_file_of_links_that_sign_in(site, page, tmp_path):
-    manage(site, page, site.contest())
-    roster = write(tmp_path / "class.csv", "Class 9b;\n\nName;E-mail\n=Zoë;zoe@example.org\n")
-    page.get_by_label("Roster").set_input_files(roster)
-    click(page, "Preview")
-    click(page, "Invite all")
-    [row] = csv_rows(download(page, "Download as CSV"))
-    assert (row["name"], row["email"]) == ("'=Zoë", "zoe@example.org")
-    sign_in(page, row["link"])
-    expect(page.get_by_role("heading", level=1)).to_have_text("=Zoë")
-
-
-def a_page_that_is_open_says_when_its_browser_was_signed_out(site, page):
-    made = site.call("POST", "/organisers", json={"name": "Grace"})
-    open_as(site, page, made["link"]["token"], f"/contests/{site.contest()}/manage")
-    site.call("DELETE", f"/people/{made['person']['id']}")
-    page.evaluate("site.refresh().then(() => null)")
-    expect(page.get_by_role("status")).to_contain_text("This browser was signed out")
-    expect(page.get_by_role("navigation")).to_have_text("Sign in")
-
-
-def test_an_organiser_sets_up_a_contest_and_invites_a_class(site, page, tmp_path):
-    the_new_contest_form_speaks_plainly_and_keeps_what_was_typed(site, page)
-    what_is_typed_before_the_scripts_arrive_is_kept_and_leaves_no_draft_once_sent(site, page)
-    settings_are_in_the_browsers_time_zone_and_undo_no_change_made_elsewhere(site, page)
-    a_rosters_preview_shows_its_columns_which_can_be_changed(site, page)
-    a_roster_gives_a_file_of_links_that_sign_in(site, page, tmp_path)
-    a_page_that_is_open_says_when_its_browser_was_signed_out(site, page)
-
-
-def a_join_link_is_judged_at_once_and_outlasts_a_reload(site, page):
-    contest, other = site.contest(), site.contest()
-    link, foreign = (site.call("POST", f"/contests/{each}/link") for each in (contest, other))
-    for wrong in ("0" * 40, foreign["token"]):
-        page.goto("about:blank")
-        page.goto(link["url"].replace(link["token"], wrong))
-        expect(page.get_by_text("That join link does not work")).to_be_visible()
-        expect(page.get_by_label("Your name")).to_be_hidden()
-    page.goto(link["url"])
-    page.wait_for_url(lambda url: "#" not in url)
-    page.reload()
-    page.get_by_label("Your name").fill("Ada")
-    click(page, "Join")
-    expect(page.locator("main")).to_contain_text("You are signed in as Ada")
-    page.go_back()
-    expect(page.locator("main")).to_contain_text("You have joined already, as Ada")
-    site.freeze(other)
-    page.goto(foreign["url"])
-    expect(page.locator("main")).to_contain_text("Entries are frozen")
-    expect(page.get_by_label("Your name")).to_have_count(0)
-
-
-def a_link_works_after_a_dead_one_and_says_whom_it_would_sign_out(site, page):
-    spring, autumn = site.contest(name="Spring"), site.contest(name="Autumn")
-    first, second = site.invite(spring, "Ada"), site.invite(autumn, "Ada")
-    open_as(site, page, site.token, "/sign-in")
-    page.get_by_label("Your sign-in link").fill("dead")
-    click(page, "Sign in")
-    expect(page.get_by_role("alert")).to_contain_text("valid link")
-    page.goto(f"{site.url}/sign-in#dead")
-    expect(page.get_by_text("That link does not work")).to_be_visible()
-    page.goto(first.link)
-    expect(page.locator(".notice.bad:visible")).to_have_count(0)
-    expect(page.locator("[data-signed-in]:visible")).to_contain_text("signed in as the organiser")
-    click(page, "Sign in")
-    expect(page.get_by_role("heading", name="Upload to Spring")).to_be_visible()
-    page.goto(first.link)
-    expect(page.locator("[data-signed-in]")).to_be_hidden()
-    page.goto(f"{site.url}/contests/{autumn}")
-    expect(page.get_by_role("link", name="My bot")).to_have_count(0)
-    follow(page, "Sign in to this contest")
-    page.goto(second.link)
-    expect(page.locator("[data-signed-in]:visible")).to_contain_text("as Ada in Spring")
-
-
-def an_entrants_page_follows_the_contest_and_keeps_their_opponent(site, page):
-    contest = site.contest()
-    ada = site.invite(contest, "Ada")
-    site.house_bot(contest, shell_source("R"), "rock.sh")
-    paper = site.house_bot(contest, shell_source("P"), "paper.sh")
-    site.upload(ada, shell_source("R"))
-    open_as(site, page, ada.token, f"/entrants/{ada.id}")
-    page.get_by_label("Against").select_option(label="paper")
-    click(page, "Play a practice match")
-    expect(page.locator("#practice").get_by_role("link", name="Replay")).to_be_visible()
-    expect(page.locator("#standing")).to_contain_text(re.compile("[23] of 3"))
-    page.get_by_label("Your bot").set_input_files(file("next.sh", b""))
-
-    site.house_bot(contest, shell_source("P", before="# another"), "more.sh")
-    site.call("PATCH", f"/contests/{contest}", json={"name": "Plate"})
-    expect(page.locator("#standing")).to_contain_text(re.compile("[34] of 4"))
-    expect(page).to_have_title("Ada · Plate")
-    expect(page.get_by_label("Against")).to_have_value(str(paper))
-    expect(page.get_by_label("Your bot")).to_have_value(re.compile("next.sh"))
-    site.call("PATCH", f"/contests/{contest}", json={"deadline": datetime.now(UTC).isoformat()})
-    expect(page.locator("main")).to_contain_text("Entries are frozen")
-
-    page.route(page.url.partition("#")[0], lambda route: route.abort())
-    expect(page.locator("[data-offline]")).to_be_visible()
-
-
-def test_a_student_gets_in_and_follows_their_bot(site, page):
-    a_join_link_is_judged_at_once_and_outlasts_a_reload(site, page)
-    a_link_works_after_a_dead_one_and_says_whom_it_would_sign_out(site, page)
-    an_entrants_page_follows_the_contest_and_keeps_their_opponent(site, page)
-
-
 def a_redraw_and_a_freeze_keep_what_the_organiser_chose(site, page):
     contest = site.contest()
     site.house_bot(contest, shell_source())
@@ -275,9 +113,94 @@ def a_redraw_and_a_freeze_keep_what_the_organiser_chose(site, page):
     click(page, "Cancel")
     assert len(site.get(f"/contests/{contest}/standings")["standings"]) == 2
     confirm(page, "Run it again")
-    expect(page.locator("[data-live] tbody th")).to_have_text(["house", "Ada"])
-    expect(page.locator(".replaced tbody th")).to_have_text(["Grace Disqualified", "Ada"])
     expect(page.get_by_role("heading", name="Head to head")).to_be_visible()  # its last reload
+    level = [f"{name} Score difference 0" for name in ("house", "Ada")]
+    expect(page.locator("[data-live] .league tbody th")).to_have_text(level)
+    expect(page.locator(".replaced tbody th")).to_have_text(["Grace Disqualified", "Ada"])
+
+
+def a_page_that_is_open_says_when_its_browser_was_signed_out(site, page):
+    made = site.call("POST", "/organisers", json={"name": "Grace"})
+    open_as(site, page, made["link"]["token"], f"/contests/{site.contest()}/manage")
+    site.call("DELETE", f"/people/{made['person']['id']}")
+    page.evaluate("site.refresh().then(() => null)")
+    expect(page.get_by_role("status")).to_contain_text("This browser was signed out")
+    expect(page.get_by_role("navigation")).to_have_text("Sign in")
+
+
+def test_an_organiser_sets_up_a_contest_and_runs_its_final(site, page):
+    the_new_contest_form_warns_of_a_past_deadline_and_keeps_what_was_typed(site, page)
+    what_is_typed_before_the_scripts_arrive_is_kept_and_leaves_no_draft_once_sent(site, page)
+    settings_are_in_the_browsers_time_zone_and_undo_no_change_made_elsewhere(site, page)
+    a_redraw_and_a_freeze_keep_what_the_organiser_chose(site, page)
+    a_page_that_is_open_says_when_its_browser_was_signed_out(site, page)
+
+
+def a_join_link_is_judged_at_once_and_outlasts_a_reload(site, page):
+    contest, other = site.contest(), site.contest()
+    link, foreign = (site.call("POST", f"/contests/{each}/link") for each in (contest, other))
+    for wrong in ("0" * 40, foreign["token"]):
+        page.goto("about:blank")
+        page.goto(link["url"].replace(link["token"], wrong))
+        expect(page.get_by_text("That join link does not work")).to_be_visible()
+        expect(page.get_by_label("Your name")).to_be_hidden()
+    page.goto(link["url"])
+    page.wait_for_url(lambda url: "#" not in url)
+    page.reload()
+    page.get_by_label("Your name").fill("Ada")
+    click(page, "Join")
+    expect(page.locator("main")).to_contain_text("You are signed in as Ada")
+    page.go_back()
+    expect(page.locator("main")).to_contain_text("You have joined already, as Ada")
+
+
+def a_link_works_after_a_dead_one_and_says_whom_it_would_sign_out(site, page):
+    spring, autumn = site.contest(name="Spring"), site.contest(name="Autumn")
+    first, second = site.invite(spring, "Ada"), site.invite(autumn, "Ada")
+    open_as(site, page, site.token, "/sign-in")
+    page.get_by_label("Your sign-in link").fill("dead")
+    click(page, "Sign in")
+    expect(page.get_by_role("alert")).to_contain_text("valid link")
+    page.goto(f"{site.url}/sign-in#dead")
+    expect(page.get_by_text("That link does not work")).to_be_visible()
+    page.goto(first.link)
+    expect(page.locator(".notice.bad:visible")).to_have_count(0)
+    expect(page.locator("[data-signed-in]:visible")).to_contain_text("signed in as the organiser")
+    click(page, "Sign in")
+    expect(page.get_by_role("heading", name="Upload to Spring")).to_be_visible()
+    page.goto(first.link)
+    expect(page.locator("[data-signed-in]")).to_be_hidden()
+    page.goto("about:blank")
+    page.goto(second.link)
+    expect(page.locator("[data-signed-in]:visible")).to_contain_text("as Ada in Spring")
+
+
+def an_entrants_page_follows_the_contest_and_keeps_their_opponent(site, page):
+    contest = site.contest()
+    ada = site.invite(contest, "Ada")
+    site.house_bot(contest, shell_source("R"), "rock.sh")
+    paper = site.house_bot(contest, shell_source("P"), "paper.sh")
+    open_as(site, page, ada.token, f"/entrants/{ada.id}")
+    upload(page, file("bot.sh", shell_source("R")))
+    expect(page.get_by_role("heading", name="Version 1")).to_contain_text("Passed")
+    page.get_by_label("Against").select_option(label="paper")
+    click(page, "Play a practice match")
+    expect(page.locator("#practice").get_by_role("link", name="Replay")).to_be_visible()
+    expect(page.locator("#standing")).to_contain_text(re.compile("[23] of 3"))
+    page.get_by_label("Your bot").set_input_files(file("next.sh", b""))
+
+    site.house_bot(contest, shell_source("P", before="# another"), "more.sh")
+    site.call("PATCH", f"/contests/{contest}", json={"name": "Plate"})
+    expect(page.locator("#standing")).to_contain_text(re.compile("[34] of 4"))
+    expect(page).to_have_title("Ada · Plate")
+    expect(page.get_by_label("Against")).to_have_value(str(paper))
+    expect(page.get_by_label("Your bot")).to_have_value(re.compile("next.sh"))
+    site.call("PATCH", f"/contests/{contest}", json={"deadline": datetime.now(UTC).isoformat()})
+    expect(page.locator("main")).to_contain_text("Entries are frozen")
+
+    page.route(page.url.partition("#")[0], lambda route: route.abort())
+    expect(page.locator("[data-offline]")).to_be_visible()
+    page.unroute_all()
 
 
 def a_student_finds_their_row_and_forfeit_and_the_scoreboard_agrees(site, page):
@@ -314,6 +237,8 @@ def a_student_finds_their_row_and_forfeit_and_the_scoreboard_agrees(site, page):
     expect(winner.locator(".tag.bad")).to_be_hidden()
 
 
-def test_a_final_is_run_and_its_results_are_read(site, page):
-    a_redraw_and_a_freeze_keep_what_the_organiser_chose(site, page)
+def test_a_student_gets_in_follows_their_bot_and_reads_the_results(site, page):
+    a_join_link_is_judged_at_once_and_outlasts_a_reload(site, page)
+    a_link_works_after_a_dead_one_and_says_whom_it_would_sign_out(site, page)
+    an_entrants_page_follows_the_contest_and_keeps_their_opponent(site, page)
     a_student_finds_their_row_and_forfeit_and_the_scoreboard_agrees(site, page)

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import ExitStack, contextmanager
-from functools import cache
 from itertools import product
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -12,6 +11,8 @@ from fastapi.routing import iter_route_contexts
 
 from botbout.contest import options
 from botbout.web.app import make_app
+from botbout.web.gate import COOKIE
+from botbout.web.rendering import form_token
 from tests.helpers import wait_until
 from tests.web.sites import shell_source
 
@@ -22,6 +23,7 @@ SIGNED_IN = ("other", *OWNER)
 REMOVED = ("removed team-mate", "removed organiser")  # with the token and the cookie that they had
 ANYONE = ("stranger", *REMOVED, "joiner", *SIGNED_IN)
 WELCOME = ("joiner", *ORGANISER)
+WITH_LINKS = ("joiner", "other", "team-mate", "owner")  # that a route may replace or revoke
 
 BOT = {"files": {"file": ("bot.txt", b"There is nothing to run here.")}}
 ROSTER = {"files": {"file": ("roster.csv", b"name\nAlan\n")}}
@@ -155,6 +157,7 @@ WRITES = {
     "POST /entrants/{entrant}/details": (ORGANISER, {"name": "Renamed"}),
     "POST /uploads/{upload}/restore": (OWNER, {}),
 }
+QUEUES = ("queued_checks", "queued_practice")
 ONLY_ONCE = ("/final", "/house-bots", "/sample-bots")
 # The organiser's, which leave nothing for the next request to work on.
 ENDINGS = (
@@ -287,34 +290,32 @@ def read(client, path):
         return response, next(response.iter_bytes()) if live else response.read()
 
 
-def write(scene, role, method, path, body):
-    with client_of(scene, role, path) as (client, token):
-        return write_with(client, token, scene, role, method, path, body)
-
-
-def write_with(client, token, scene, role, method, path, body):
-    values = {"role": role, "token": token or "", **scene.ids}
-    files = body.get("files")
-    fields = {key: str(body[key]).format(**values) for key in body.keys() - {"files"}}
-    if path.startswith("/api"):
-        return client.request(method, path, files=files, json=fields or None)
-    return client.submit(path, fields, files=files)
-
-
 @pytest.fixture
-def write_in_session():
-    """As `write`, but a visitor signs in only once, until a route may have changed who they are."""
+def write():
+    """Sends a request as someone in a scene. They sign in anew only where they may have to."""
     with ExitStack() as stack:
         clients = {}
 
-        def write_next(scene, role, method, path, body):
-            if re.search("link|sign-|join", path):
-                clients.clear()
-                return write(scene, role, method, path, body)
-            if (key := (role, path.startswith("/api"))) not in clients:
-                client, _ = clients[key] = stack.enter_context(client_of(scene, role, path))
-                client.form_token = cache(client.form_token)
-            return write_with(*clients[key], scene, role, method, path, body)
+        def write_next(scene, role, route, body=(), **ids):
+            method, path = route.format(**scene.ids | ids).split()
+            is_api = path.startswith("/api")
+            if (key := (scene.contest, role, is_api)) not in clients:
+                clients[key] = stack.enter_context(client_of(scene, role, path))
+            client, token = clients[key]
+            values = {"role": role, "token": token or "", **scene.ids}
+            fields = {name: str(body[name]).format(**values) for name in body if name != "files"}
+            files = dict(body).get("files")
+            if is_api:
+                response = client.request(method, path, files=files, json=fields or None)
+            else:
+                fields["csrf"] = form_token(client.cookies.get(COOKIE, ""))
+                response = client.post(path, data=fields, files=files)
+            if "set-cookie" in response.headers:
+                del clients[key]
+            if "/link" in path and not response.is_error:
+                for each in [each for each in clients if each[1] in WITH_LINKS]:
+                    del clients[each]
+            return response
 
         yield write_next
 
@@ -348,6 +349,8 @@ def test_each_visitor_reads_what_is_theirs_and_no_more(played, role):
     for prefix in seen:
         with client_of(played, role, prefix) as (client, _):
             for path, allowed in all_reads(played):
+                if path.endswith(".jsonl") and role in OWNER:
+                    continue  # it starts a Python, and gives them just what it gives the other
                 if path.startswith("/api") == (prefix == "/api"):
                     response, body = read(client, path)
                     refused = 401 if role in ("stranger", *REMOVED) else 403
@@ -365,72 +368,79 @@ def test_each_visitor_reads_what_is_theirs_and_no_more(played, role):
         assert secrets == {"/api": set(), "/": set()}
 
 
-def test_each_write_succeeds_for_those_allowed_and_is_refused_to_the_rest(
-    site, write_in_session, monkeypatch
-):
+def test_each_write_succeeds_for_those_allowed_and_is_refused_to_the_rest(site, write, monkeypatch):
     monkeypatch.setattr(options, "UPLOADS_A_MINUTE", 100)  # four roles upload by four routes
     scene = new_scene(site, shell_source("R"))
-    preview = write(scene, "organiser", "POST", f"/contests/{scene.contest}/roster/preview", ROSTER)
+    preview = write(scene, "organiser", "POST /contests/{contest}/roster/preview", ROSTER)
     scene.ids["roster"] = preview.headers["location"].removeprefix("/rosters/")
     for route in sorted(WRITES, key=lambda route: route.endswith("/final")):
         allowed, body = WRITES[route]
-        method, path = route.format(**scene.ids).split()
         if route.endswith(("/final", "/practice", "/restore", "/tries", "/uploads")):
-            wait_until(lambda: not site.get("/status")["queued_checks"])
-            wait_until(lambda: not site.get("/status")["queued_practice"])
+            site.when("/status", lambda status: not any(map(status.get, QUEUES)))
         if route.endswith("/final"):
-            if path.startswith("/api"):
+            if "/api" in route:
                 site.freeze(scene.contest)
             else:  # a second final needs another field
                 last = site.finished(scene.contest)["standings"][0]["entrant"]
                 site.call("PATCH", f"/entrants/{last}", json={"disqualified": True})
         for role in roles_for(route) if route.endswith(ONLY_ONCE) else ANYONE:
-            response = write_in_session(scene, role, method, path, body)
+            response = write(scene, role, route, body)
             refusals = (403,) if role in SIGNED_IN else (401, 403)
             expected = range(200, 400) if role in allowed else refusals
             assert response.status_code in expected, (route, role, response.text)
 
 
-def test_only_the_organiser_ends_anything(site):
-    with_final = new_scene(site, shell_source())
-    site.freeze(with_final.contest)
+def things_to_end(site, contest, person):
+    # Nobody is removed from a team that bears their name.
+    site.call("PATCH", f"/entrants/{person.id}", json={"name": "Team"})
+    posted = site.call("POST", f"/contests/{contest}/announcements", json={"text": "?"})
+    later = site.call("POST", f"/contests/{contest}/tournaments", json=LATER)
+    ids = {
+        "contest": contest,
+        "entrant": person.id,
+        "person": site.get("/me", person.token)["person"],
+    }
+    return ids | {"announcement": posted["id"], "tournament": later["id"]}
+
+
+def test_only_the_organiser_ends_anything(site, write):
+    scene = new_scene(site, shell_source())
+    scene.ids |= things_to_end(site, scene.contest, scene.owner)
     with site.engine_paused():
-        for route in ENDINGS:
+        for route in sorted(ENDINGS, key=lambda route: "/final" in route):
             if "/final" in route:
-                scene = with_final
+                site.freeze(scene.contest)
                 site.call("POST", f"/contests/{scene.contest}/final")
-            else:
-                scene = scene_of_people(site)
-                # Nobody is removed from a team that bears their name.
-                site.call("PATCH", f"/entrants/{scene.entrant}", json={"name": "Team"})
-                path = f"/contests/{scene.contest}"
-                posted = site.call("POST", f"{path}/announcements", json={"text": "?"})
-                later = site.call("POST", f"{path}/tournaments", json=LATER)
-                scene.ids |= {"announcement": posted["id"], "tournament": later["id"]}
-            for role in roles_for(route):
-                response = write(scene, role, *route.format(**scene.ids).split(), {})
-                assert response.status_code in ((204, 303) if role in ORGANISER else (401, 403))
+                spare = {}
+            else:  # so that the scene stays whole
+                person = site.invite(contest := site.contest())
+                site.team_mate(person, "Bo")
+                spare = things_to_end(site, contest, person)
+            *others, organiser = roles_for(route)
+            for role in others:
+                assert write(scene, role, route).status_code in (401, 403), (route, role)
+            assert write(scene, organiser, route, **spare).status_code in (204, 303), route
 
 
-def test_only_its_owner_and_the_organiser_delete_a_draft(played):
+def test_only_its_owner_and_the_organiser_delete_a_draft(played, write):
     for route, role in product(DRAFT_ENDINGS, ANYONE):
         draft = played.site.draft(played.owner._replace(token=played.site.token), role)["id"]
-        response = write(played, role, *route.format(draft=draft).split(), {})
+        response = write(played, role, route, draft=draft)
         assert response.status_code in ((204, 303) if role in OWNER else (401, 403))
 
 
-def test_only_the_organiser_reveals(played):
+def test_only_the_organiser_reveals(played, write):
     for route, role in product(REVEALS, ANYONE):
-        response = write(played, role, *route.format(**played.ids).split(), {})
+        response = write(played, role, route)
         # That final holds nothing back, which only the organiser gets far enough to be told.
         assert response.status_code in ((409,) if role in ORGANISER else (401, 403))
 
 
-def test_only_the_organiser_starts_an_edition(site):
+def test_only_the_organiser_starts_an_edition(site, write):
     scene = scene_of_people(site)
     for route, role in [(each, role) for each in EDITIONS for role in roles_for(each)]:
-        response = write(scene, role, *route.format(**scene.ids).split(), {})
-        # The API finds nothing to change. The empty form puts the rules back to their defaults.
+        response = write(scene, role, route, {} if "/api" in route else {"rule.rounds": 6})
+        # The API finds nothing to change.
         done = 409 if "/api" in route else 303
         assert response.status_code in ((done,) if role in ORGANISER else (401, 403))
 

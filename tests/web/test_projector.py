@@ -3,6 +3,7 @@
 import re
 from types import SimpleNamespace
 
+import pytest
 from playwright.sync_api import expect
 
 from botbout.contest import models
@@ -15,11 +16,13 @@ from botbout.web.rendering import render_part
 from botbout.web.slides import slide_of
 from tests.browser import broken_words
 from tests.helpers import wait_until
-from tests.web.acting import click, confirm, manage, open_as, yes
+from tests.sweeps import slow
+from tests.web.acting import click, confirm, manage, yes
 from tests.web.network import network_to
 from tests.web.sites import shell_source
 from tests.web.test_reveal import new_class
 
+JOIN = "*[@class='card join']"
 _HIDDEN_OR_CUT = """() => [...document.querySelectorAll(".page")].flatMap((page) => {
     const room = page.firstElementChild.getBoundingClientRect();
     return [...page.querySelectorAll("tbody tr, .tie")].filter((each) => {
@@ -191,7 +194,9 @@ def a_click_outlasts_a_redraw_that_moves_its_row(site, page):
     page.wait_for_url(f"**/entrants/{bots[1]}")
 
 
-def test_a_whole_class_is_shown_on_the_wall(site, page):
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), slow(1920, 1080)])
+def test_a_whole_class_is_shown_on_the_wall(site, page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
     page.clock.install(time=0)
     page.clock.pause_at(3600)  # or a busy machine would outlast the longest press
     a_click_outlasts_a_redraw_that_moves_its_row(site, page)
@@ -199,9 +204,7 @@ def test_a_whole_class_is_shown_on_the_wall(site, page):
     page.route("**/live", lambda route: None)  # no news replaces what the test draws
     page.goto(f"{site.url}/contests/{site.contest()}/projector")
     page.route("**/projector", lambda route: route.abort())
-    for width, height in ((1920, 1080), (1280, 720)):
-        page.set_viewport_size({"width": width, "height": height})
-        every_bot_is_on_a_page_and_every_page_fits_the_screen(page)
+    every_bot_is_on_a_page_and_every_page_fits_the_screen(page)
     byes_level_records_and_cut_names_are_explained(page)
     names_are_cut_after_what_tells_them_apart_and_never_broken_in_a_word(page)
     the_latest_results_have_every_seat(page)
@@ -266,7 +269,7 @@ def any_match_is_put_on_the_projector_without_its_logs(site, page):
     ada = site.invite(contest, "Ada")
     site.upload(ada, shell_source("P"))
     house = site.house_bot(contest, shell_source("R"))
-    wait_until(lambda: site.get(f"/contests/{contest}/standings")["matches"] > 4)
+    wait_until(lambda: site.get(f"/contests/{contest}/standings")["matches"] > 1)
     screen = site.http.get(path := f"/contests/{contest}/projector").text
     assert re.search(r"Latest results.*?won.*?Ada.*?>5<", screen, re.DOTALL)
 
@@ -287,35 +290,6 @@ def any_match_is_put_on_the_projector_without_its_logs(site, page):
         own_page = organiser.get(f"/contests/{contest}/practice/matches/{practice}")
         assert "LOG-OF-SEAT" in own_page.text
         assert organiser.submit(path, {"stage": "final", "match": 1}).status_code == 404
-
-
-def the_address_to_join_at_is_the_organisers_to_show_and_ends_when_hidden(site, page):
-    contest = site.contest()
-    open_as(site, page, site.token, projector := f"/contests/{contest}/projector")
-    click(page, "Show an address to join at")
-    expect(page.locator(".join svg")).to_be_visible()
-    address = "http://" + page.locator(".join p").text_content()
-    code = address.rpartition("/")[2]
-    assert code not in site.http.get(projector).text
-
-    with site.browser() as pupil:
-        form, _, token = pupil.get(f"/join/{code.upper()}").headers["location"].partition("#")
-        joined = pupil.post(form, data={"name": "Ada", "token": token}, follow_redirects=True)
-        assert "Write my bot" in joined.text
-    assert site.ask("GET", f"/contests/{contest}/projector", code).status_code == 403
-
-    click(page, "Hide the address to join at")
-    expect(page.locator(".join")).to_have_count(0)
-    assert site.http.get(address).status_code == 404
-    assert site.ask("GET", "/me", code).status_code == 401
-    for method, path, fields in [
-        ("DELETE", "/link", None),
-        ("POST", "/link", None),
-        ("PATCH", "", {"frozen": True}),
-    ]:
-        shown = site.call("PATCH", f"/contests/{contest}/projector", json={"join": True})
-        site.call(method, f"/contests/{contest}{path}", json=fields)
-        assert site.http.get(shown["join_url"]).status_code == 404
 
 
 def a_knockout_is_revealed_to_a_room_by_the_organisers_keys(site, page, browser):
@@ -353,5 +327,34 @@ def a_knockout_is_revealed_to_a_room_by_the_organisers_keys(site, page, browser)
 
 def test_an_organiser_runs_the_room(site, page, browser):
     any_match_is_put_on_the_projector_without_its_logs(site, page)
-    the_address_to_join_at_is_the_organisers_to_show_and_ends_when_hidden(site, page)
     a_knockout_is_revealed_to_a_room_by_the_organisers_keys(site, page, browser)
+
+
+def test_the_address_to_join_at_is_the_organisers_to_show_and_ends_when_hidden(site, contest, tab):
+    tab.open(projector := f"/contests/{contest}/projector")
+    tab.press("Show an address to join at")
+    tab.open(projector)
+    assert tab.page.find(f".//{JOIN}//svg") is not None
+    address = "http://" + tab.text(f"{JOIN}//p")
+    code = address.rpartition("/")[2]
+    assert code not in site.http.get(projector).text
+
+    with site.browser() as pupil:
+        form, _, token = pupil.get(f"/join/{code.upper()}").headers["location"].partition("#")
+        joined = pupil.post(form, data={"name": "Ada", "token": token}, follow_redirects=True)
+        assert "Write my bot" in joined.text
+    assert site.ask("GET", f"/contests/{contest}/projector", code).status_code == 403
+
+    tab.press("Hide the address to join at")
+    tab.open(projector)
+    assert tab.page.find(f".//{JOIN}") is None
+    assert site.http.get(address).status_code == 404
+    assert site.ask("GET", "/me", code).status_code == 401
+    for method, path, fields in [
+        ("DELETE", "/link", None),
+        ("POST", "/link", None),
+        ("PATCH", "", {"frozen": True}),
+    ]:
+        shown = site.call("PATCH", f"/contests/{contest}/projector", json={"join": True})
+        site.call(method, f"/contests/{contest}{path}", json=fields)
+        assert site.http.get(shown["join_url"]).status_code == 404

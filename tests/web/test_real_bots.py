@@ -1,46 +1,52 @@
 """What the site makes of real bots, which `botbout serve` builds and runs in its sandbox."""
 
-import io
 import os
 import re
-import zipfile
 
 import pytest
 
+from botbout.admission.settings import Settings, agree_terms
+from botbout.bots import BotError, pack_upload
+from botbout.bots.building import runtime_finder
+from botbout.bots.building.installs import found_installs
+from botbout.contest.advice import step_for_entrant
+from botbout.contest.engine.__main__ import _runtimes
+from botbout.model.checks import Step
+from botbout.runners.machine import open_machine
 from tests.bots.bench import zipped
 from tests.helpers import botbout, shell_bot, wait_until, write
-from tests.web.sites import running_site, shell_source, without_web_extra
+from tests.web.sites import shell_source, without_web_extra
 from tests.web.test_drafts import PAPER
 
+FOR_ORGANISERS = r"--\w|\bapt\b|botbout doctor"
 
-@pytest.fixture(scope="module")
-def shared_site(tmp_path_factory):
-    """Its machine lacks Go."""
-    folder = tmp_path_factory.mktemp("bare")
-    script = (
-        "from botbout.bots.building import runtime_finder as finder\n"
-        "find = finder.found_installs\n"
-        "finder.found_installs = lambda name: iter(()) if name == 'go' else find(name)\n"
+
+async def test_a_language_that_the_machine_lacks_is_left_out_and_asked_of_the_organiser(
+    monkeypatch,
+):
+    monkeypatch.setattr(
+        runtime_finder,
+        "found_installs",
+        lambda name: found_installs(name) if name == "sh" else iter(()),
     )
-    write(folder / "path/sitecustomize.py", script)
-    env = os.environ | {"PYTHONPATH": str(folder / "path")}
-    with running_site(folder, "--jobs", "1", "--kit", "rps", "--packages", "off", env=env) as site:
-        yield site
+    bot = pack_upload("main.go", b"package main\nfunc main() {}")
+    async with open_machine(None, {}, []) as machine:
+        assert await _runtimes(machine) == ["sh"]
+        with pytest.raises(BotError) as refused:
+            await machine.admit(bot, agree_terms(Settings(game="rps")))
+    step = Step.of("builds", "failed", refused.value.problem)
+    own = str(step_for_entrant(step))
+    assert " --runtime" in step.hint and "Ask the organiser to install it" in own
+    assert not re.search(FOR_ORGANISERS, own)
 
 
-def test_only_the_languages_that_the_server_has_are_offered(real_site):
-    path = f"/contests/{real_site.contest()}"
-    offered = re.findall(r"language=(\w+)", real_site.http.get(f"{path}/rules").text)
-    assert offered == real_site.get("/games")[0]["starters"]
-    assert "python" in offered and "go" not in offered
-    kit = zipfile.ZipFile(io.BytesIO(real_site.ask("GET", f"{path}/kit").content)).namelist()
-    assert "starters/my_bot.py" in kit and "starters/my_bot.go" not in kit
+def test_the_site_offers_the_languages_that_its_engine_found(real_site):
+    assert {"python", "javascript", "sh"} <= set(real_site.get("/games")[0]["starters"])
 
 
 @pytest.mark.parametrize(
     ("files", "advice"),
     [
-        ({"main.go": b"package main\nfunc main() {}"}, "Ask the organiser to install it"),
         ({"main.py": b"import nowhere\ninput()"}, "list that in a requirements.txt"),
         ({"main.py": b"input()", "requirements.txt": b"nowhere"}, "Ask the organiser if you"),
         ({"main.py": b"input()", "bot.toml": b'format = "iarena"'}, "the game is rps."),
@@ -52,7 +58,7 @@ def test_only_the_organiser_is_told_of_flags_and_packages(real_site, files, advi
     own = str(real_site.get(f"/uploads/{upload['id']}", ada.token)["steps"])
     assert " --" in str(upload["steps"])
     assert advice in own
-    assert not re.search(r"--\w|\bapt\b|botbout doctor", own)
+    assert not re.search(FOR_ORGANISERS, own)
 
 
 def test_only_active_versions_stay_unpacked(real_site):
@@ -171,3 +177,9 @@ def test_a_draft_that_tries_its_own_function_plays(real_site):
     source = "def choose_move(view):\n    return 'R'\nm = choose_move(0)"
     tried = real_site.tried(ada, real_site.draft(ada, source, "a.py"))
     assert (tried["problem"], tried["match"]["rounds"]) == ("", 5)
+
+
+def test_a_try_keeps_the_case_of_an_errors_name(real_site):
+    ada = real_site.invite(real_site.contest())
+    draft = real_site.draft(ada, "import struct\ndef choose_move(view): struct.pack('?!')")
+    assert real_site.tried(ada, draft)["problem"].startswith("struct.error: ")

@@ -27,19 +27,19 @@ def twice(page, network, name, *, asks=False):
         button = yes(page)
         expect(button).to_be_visible()
         assert len(network.posts) == earlier
-    button.scroll_into_view_if_needed()
-    box = button.bounding_box()
+    button.focus()  # not the mouse, since a live page may move the button
 
     def has_answered(count):
         page.wait_for_timeout(1)  # Playwright lets a request go only while it is being called
         return sum(bool(post.answer) for post in network.posts[earlier:]) == count
 
-    network.answering.clear()
+    # Also the page's own refresh, which would show what the first did and take the button away.
+    network.flowing.clear()
     with page.expect_event("load"):
         for count in (1, 2):
-            page.mouse.click(box["x"] + 9, box["y"] + 9)
+            page.keyboard.press("Enter")
             wait_until(partial(has_answered, count))
-        network.answering.set()
+        network.flowing.set()
     first, second = network.posts[earlier:]
     assert first.answer == second.answer and first.answer[0] == 303, name
 

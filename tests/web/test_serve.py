@@ -6,11 +6,16 @@ import shutil
 import signal
 import socket
 import subprocess
+from contextlib import closing
 
 import pytest
 
+from tests.background import Command
 from tests.bots.bench import zipped
-from tests.helpers import BOTBOUT, botbout, wait_until, write
+from tests.cluster.rig import Rig
+from tests.games.fog import fog, guesser
+from tests.helpers import BOTBOUT, botbout, is_running, wait_until, write
+from tests.sweeps import slow
 from tests.web.sites import running_site, shell_source, without_web_extra
 
 FLAKY_GAME = """
@@ -27,8 +32,9 @@ class Flaky(Rps):
 """
 
 
-def test_work_goes_on_after_kill_9_of_the_engine_and_of_the_server(tmp_path):
-    with running_site(tmp_path, "--jobs", "1", whole=True) as site:
+@pytest.mark.parametrize("whole", [False, slow(True)], ids=["forks", "new Pythons"])
+def test_work_goes_on_after_kill_9_of_the_engine_and_of_the_server(tmp_path, whole):
+    with running_site(tmp_path, "--jobs", "1", whole=whole) as site:
         contest = site.contest(repeats=12)
         ada, path = site.invite(contest, "Ada"), f"/contests/{contest}"
         site.house_bot(contest, shell_source("R"))
@@ -42,7 +48,9 @@ def test_work_goes_on_after_kill_9_of_the_engine_and_of_the_server(tmp_path):
         site.freeze(contest)
         site.call("POST", f"{path}/final")
         wait_until(lambda: site.get(f"{path}/standings")["matches"])
-        site.stop(signal.SIGKILL)  # it also waits for the engine to follow
+        engine = wait_until(lambda: site.engine)
+        site.stop(signal.SIGKILL)
+        wait_until(lambda: not is_running(engine))
         site.start()
         assert "#" not in site.output
         rows = site.finished(contest)["standings"]
@@ -77,6 +85,19 @@ def test_a_second_server_plays_nothing_until_the_first_ends(tmp_path):
             broken.unlink()
             assert second.checked(upload)["state"] == "passed"
             wait_until(lambda: not second.get("/status")["problems"])
+
+
+def test_a_worker_plays_the_ladder_of_a_site_with_a_cluster(tmp_path, postgres_url):
+    flags = "--jobs=1", "--cluster", "--database", postgres_url, "--game", fog(tmp_path / "fog")
+    with closing(Rig(postgres_url, tmp_path)) as rig, running_site(tmp_path, *flags) as site:
+        contest = site.contest(game="fog", rules={})
+        for move in (1, 2):
+            site.house_bot(contest, guesser(move).encode(), f"{move}.sh")
+        matches = f"/contests/{contest}/ladder/matches"
+        assert site.get(matches) == []
+        rig.worker("--trust-game", runtimes=("sh", "bash"))
+        seats = wait_until(lambda: site.get(matches))[0]["seats"]
+        assert {seat["bot"]: seat["score"] for seat in seats} == {"1": 2, "2": 0}
 
 
 @pytest.mark.slow
@@ -116,14 +137,14 @@ def test_a_weak_sandbox_is_refused_unless_it_is_asked_for(tmp_path):
 
 
 def test_no_link_is_printed_into_the_journal(tmp_path):
-    with (journal := tmp_path / "journal").open("w") as stream:
-        env = os.environ | {"JOURNAL_STREAM": f"{journal.stat().st_dev}:{journal.stat().st_ino}"}
-        command = [*BOTBOUT, "serve", "--data", tmp_path / "data", "--port", "0", "--jobs", "1"]
-        with subprocess.Popen(command, stdout=stream, env=env) as server:
-            try:
-                wait_until(lambda: "Serving" in journal.read_text())
-            finally:
-                server.terminate()
+    journal = write(tmp_path / "serve.out", "")
+    words = ["serve", "--data", tmp_path / "data", "--port", "0", "--jobs", "1"]
+    stream = f"{journal.stat().st_dev}:{journal.stat().st_ino}"
+    server = Command(tmp_path / "serve", words, forks_children=True, JOURNAL_STREAM=stream)
+    with closing(server):
+        wait_until(lambda: "Serving" in journal.read_text())
+        server.send(signal.SIGTERM)
+        server.ends()
     assert "--new-link" in journal.read_text() and "#" not in journal.read_text()
 
 

@@ -20,8 +20,6 @@ from tests.web.acting import (
 )
 from tests.web.sites import shell_source
 
-expect.set_options(timeout=30_000)
-
 ADA = "Ada <img src=x onerror=alert(1)>"
 
 
@@ -32,6 +30,7 @@ def room(browser):
         yield context.new_page()
 
 
+@pytest.mark.slow
 def test_a_contest_runs_from_its_creation_to_its_results(real_site, page, room, tmp_path):
     sign_in(page, real_site.link)
     follow(page, "New contest")

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from botbout.contest import contests, models, private_rules
+from botbout.contest import contests, inputs, private_rules
 from botbout.contest.access import Visit
 from botbout.contest.engine import beginning
 from botbout.contest.entries import entries
@@ -73,9 +73,9 @@ def test_the_finals_secret_is_played_only_on_request_and_then_counts_as_shown(re
     with pytest.raises(Conflict, match="would show the final's value of the private rule map"):
         create(visit, contest, rules=SECRET)
     play(visit, create(visit, contest, rules=SECRET, known_rules=True))
-    contests.change(visit, contest, models.ContestChange(frozen=True))
+    contests.change(visit, contest, inputs.ContestChange(frozen=True))
     with pytest.raises(Conflict, match="the value that the tournament “Week 1” has shown"):
-        contests.start_final(visit, contest, models.NewFinal())
+        contests.start_final(visit, contest, inputs.NewFinal())
 
 
 def test_a_value_that_a_tournament_showed_is_no_secret_in_a_later_edition_or_contest(restart):
@@ -94,10 +94,10 @@ def test_a_held_replay_that_was_once_shown_stays_shown(restart, on_the_projector
     assert private_rules.known(visit, contest) == []
     if on_the_projector:
         for match in ({"stage": "tournament", "id": 1}, None):
-            room.change(visit, contest, models.ProjectorChange(tournament=made.id, match=match))
+            room.change(visit, contest, inputs.ProjectorChange(tournament=made.id, match=match))
     else:
         for shown in (1, 0):
-            reveals.reveal(visit, contest, models.NewReveal(shown=shown), made.id)
+            reveals.reveal(visit, contest, inputs.NewReveal(shown=shown), made.id)
     assert len(private_rules.known(visit, contest)) == 1
 
 
@@ -140,8 +140,8 @@ def test_it_begins_neither_before_its_time_nor_after_the_final(restart):
     with pytest.raises(InputError, match="That time has passed"):
         create(visit, contest, starts_at=datetime.now(UTC) - timedelta(hours=1))
     assert look_again(visit, made := create(visit, contest, starts_at=LATER)).state == "scheduled"
-    contests.change(visit, contest, models.ContestChange(frozen=True))
-    contests.start_final(visit, contest, models.NewFinal())
+    contests.change(visit, contest, inputs.ContestChange(frozen=True))
+    contests.start_final(visit, contest, inputs.NewFinal())
     assert "The final has begun" in look_again(visit, made, starts_at=datetime.now(UTC)).waiting
     contests.stop_final(visit, contest)
     assert look_again(visit, made).state == "running"

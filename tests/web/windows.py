@@ -8,7 +8,7 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-from botbout.web.rendering import STATIC
+from botbout.web.assets import STATIC
 from tests.programs import need
 
 _NAMES = itertools.count()

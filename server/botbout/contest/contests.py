@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from msgspec.structs import asdict
 
 from botbout.admission.settings import agree_terms, read_settings
-from botbout.contest import games, models, private_rules
+from botbout.contest import games, inputs, models, private_rules
 from botbout.contest.access import Visit
 from botbout.contest.engine import beginning
 from botbout.contest.refusals import Conflict
@@ -40,7 +40,7 @@ def get(visit: Visit, number: int) -> models.Contest:
     return _shown(visit, visit.read_contest(number))
 
 
-def create(visit: Visit, new: models.NewContest) -> models.Contest:
+def create(visit: Visit, new: inputs.NewContest) -> models.Contest:
     visit.need_organiser()
     offered = visit.site.options.games
     if new.game not in offered:
@@ -49,7 +49,7 @@ def create(visit: Visit, new: models.NewContest) -> models.Contest:
             "Others are added with botbout serve --game."
         )
     terms, public = agreed_terms(offered[new.game], new.rules, new.limits.model_dump(), new.format)
-    columns = models.settings_of(new) | {"repeats": new.repeats or terms.usual_repeats}
+    columns = inputs.settings_of(new) | {"repeats": new.repeats or terms.usual_repeats}
     with visit.database.writing() as connection:
         number = contests.add(connection, terms, public, **columns)
     return get(visit, number)
@@ -72,7 +72,7 @@ def agreed_terms(
     return terms, public
 
 
-def change(visit: Visit, number: int, wanted: models.ContestChange) -> models.Contest:
+def change(visit: Visit, number: int, wanted: inputs.ContestChange) -> models.Contest:
     columns = wanted.model_dump(exclude_none=True)
     if "deadline" in wanted.model_fields_set:
         columns["deadline"] = wanted.deadline
@@ -92,7 +92,7 @@ def change(visit: Visit, number: int, wanted: models.ContestChange) -> models.Co
     return get(visit, number)
 
 
-def start_final(visit: Visit, number: int, new: models.NewFinal) -> models.Contest:
+def start_final(visit: Visit, number: int, new: inputs.NewFinal) -> models.Contest:
     visit.need_organiser()
     order = games.of_contest(visit, number).order
     if not new.known_rules and (known := private_rules.known(visit, number)):
@@ -183,7 +183,7 @@ def _shown(visit: Visit, contest: Contest) -> models.Contest:
         seed = Store(visit.database).tournament(contest.final_id).plan.terms.seed
     # Not validated again, since an earlier release may have allowed other settings.
     return models.Contest.model_construct(
-        **models.settings_of(contest),
+        **inputs.settings_of(contest),
         id=contest.id,
         game=contest.terms.game_name,
         game_title=title_of(contest.terms.game_name, games.stored(visit, contest.terms)),
@@ -191,7 +191,7 @@ def _shown(visit: Visit, contest: Contest) -> models.Contest:
         final_edition=contest.final.edition if contest.final else None,
         seats=contest.terms.seats,
         rules=contest.terms.rules if visit.is_organiser else contest.public_rules,
-        limits=models.Limits(**asdict(contest.terms.limits)),
+        limits=inputs.Limits(**asdict(contest.terms.limits)),
         state=contest.state,
         frozen_by=contest.frozen_by,
         seed=seed,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import asdict
 
 from botbout.admission.settings import source_changed
-from botbout.contest import contests, models
+from botbout.contest import contests, inputs, models
 from botbout.contest.access import Site, Visit
 from botbout.contest.refusals import Conflict
 from botbout.contest.rules import Rule, rules_of
@@ -53,7 +53,7 @@ def next_edition(visit: Visit, number: int) -> NextEdition | None:
 
 
 def begin(
-    visit: Visit, number: int, new: models.NewEdition, *, keeps_rules: bool = True
+    visit: Visit, number: int, new: inputs.NewEdition, *, keeps_rules: bool = True
 ) -> models.Contest:
     """Without `keeps_rules`, each rule that is not given goes back to the game's default."""
     offer = next_edition(visit, number)

@@ -54,6 +54,10 @@ _PERSON = (people.c.id == tokens.c.subject) & (tokens.c.role != "joiner")
 _HOLDERS = sa.select(
     tokens.c.role, tokens.c.subject, people.c.entrant_id, tokens.c.handout, tokens.c.created_at
 ).outerjoin_from(tokens, people, _PERSON)
+# Nearly every request asks this, and building a query takes longer than running it.
+_HOLDER = _HOLDERS.where(
+    tokens.c.digest == sa.bindparam("digest"), tokens.c.session == sa.bindparam("session")
+)
 
 
 def holder_for(person: Person) -> Holder:
@@ -89,11 +93,10 @@ def revoke(connection: sa.Connection, holder: Holder) -> None:
 
 
 def holder_of(connection: sa.Connection, token: str, *, session: bool) -> Holder | None:
-    query = _HOLDERS.where(tokens.c.digest == _digest(token), tokens.c.session == session)
-    if session:
-        query = query.where(tokens.c.created_at > datetime.now(UTC) - SESSION_LIFE)
-    row = connection.execute(query).first()
-    return Holder(*row[:3]) if row else None
+    row = connection.execute(_HOLDER, {"digest": _digest(token), "session": session}).first()
+    if row is None or (session and row.created_at <= datetime.now(UTC) - SESSION_LIFE):
+        return None
+    return Holder(*row[:3])
 
 
 def subjects_with_links(connection: sa.Connection, role: Role) -> set[int]:

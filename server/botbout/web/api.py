@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, Query
 from fastapi.responses import Response, StreamingResponse
 from fastapi.security import HTTPBearer
 
-from botbout.contest import contests, editions, games, models, status
+from botbout.contest import contests, editions, games, inputs, models, status
 from botbout.contest.access import Visit
 from botbout.contest.entries import entries, practice
 from botbout.contest.options import LARGEST_ID, MIB
@@ -65,7 +65,7 @@ def list_contests(visit: Visitor) -> list[models.Contest]:
 
 
 @router.post("/contests", status_code=201)
-def create_contest(visit: Visitor, new: models.NewContest) -> models.Contest:
+def create_contest(visit: Visitor, new: inputs.NewContest) -> models.Contest:
     return contests.create(visit, new)
 
 
@@ -75,7 +75,7 @@ def get_contest(visit: Visitor, contest: Id) -> models.Contest:
 
 
 @router.patch("/contests/{contest}")
-def change_contest(visit: Visitor, contest: Id, change: models.ContestChange) -> models.Contest:
+def change_contest(visit: Visitor, contest: Id, change: inputs.ContestChange) -> models.Contest:
     return contests.change(visit, contest, change)
 
 
@@ -86,15 +86,15 @@ def delete_contest(visit: Visitor, contest: Id) -> None:
 
 @router.post("/contests/{contest}/editions", status_code=201)
 def start_edition(
-    visit: Visitor, contest: Id, new: models.NewEdition | None = None
+    visit: Visitor, contest: Id, new: inputs.NewEdition | None = None
 ) -> models.Contest:
     """It checks the game, checks the active bots again, and starts a fresh ladder."""
-    return editions.begin(visit, contest, new or models.NewEdition())
+    return editions.begin(visit, contest, new or inputs.NewEdition())
 
 
 @router.post("/contests/{contest}/final", status_code=202)
-def start_final(visit: Visitor, contest: Id, new: models.NewFinal | None = None) -> models.Contest:
-    return contests.start_final(visit, contest, new or models.NewFinal())
+def start_final(visit: Visitor, contest: Id, new: inputs.NewFinal | None = None) -> models.Contest:
+    return contests.start_final(visit, contest, new or inputs.NewFinal())
 
 
 @router.delete("/contests/{contest}/final", status_code=204)
@@ -105,9 +105,9 @@ def stop_final(visit: Visitor, contest: Id) -> None:
 
 @router.post("/contests/{contest}/reveal")
 def reveal_final(
-    visit: Visitor, contest: Id, new: models.NewReveal | None = None
+    visit: Visitor, contest: Id, new: inputs.NewReveal | None = None
 ) -> models.Contest:
-    reveals.reveal(visit, contest, new or models.NewReveal())
+    reveals.reveal(visit, contest, new or inputs.NewReveal())
     return contests.get(visit, contest)
 
 
@@ -118,7 +118,7 @@ def get_projector(visit: Visitor, contest: Id) -> models.Projector:
 
 @router.patch("/contests/{contest}/projector")
 def change_projector(
-    visit: Visitor, contest: Id, change: models.ProjectorChange
+    visit: Visitor, contest: Id, change: inputs.ProjectorChange
 ) -> models.Projector:
     return room.change(visit, contest, change)
 
@@ -150,7 +150,7 @@ def list_entrants(visit: Visitor, contest: Id) -> list[models.Entrant]:
 
 
 @router.post("/contests/{contest}/entrants", status_code=201)
-def add_entrant(visit: Visitor, contest: Id, new: models.NewEntrant) -> models.Invitation:
+def add_entrant(visit: Visitor, contest: Id, new: inputs.NewEntrant) -> models.Invitation:
     """With the organiser's token, or the token of the contest's join link."""
     return people.invite(visit, contest, new)
 
@@ -170,7 +170,7 @@ def upload_house_bot(visit: Visitor, contest: Id, file: OneFile) -> models.Uploa
 
 
 @router.post("/contests/{contest}/sample-bots", status_code=202)
-def add_sample_bot(visit: Visitor, contest: Id, new: models.NewSampleBot) -> models.Upload:
+def add_sample_bot(visit: Visitor, contest: Id, new: inputs.NewSampleBot) -> models.Upload:
     """Makes one of the game's samples a house bot."""
     return entries.add_sample(visit, contest, new)
 
@@ -261,7 +261,7 @@ def get_entrant(visit: Visitor, entrant: Id) -> models.Entrant:
 
 
 @router.patch("/entrants/{entrant}")
-def change_entrant(visit: Visitor, entrant: Id, change: models.EntrantChange) -> models.Entrant:
+def change_entrant(visit: Visitor, entrant: Id, change: inputs.EntrantChange) -> models.Entrant:
     return people.change(visit, entrant, change)
 
 
@@ -293,7 +293,7 @@ def upload_bot(visit: Visitor, entrant: Id, file: OneFile) -> models.Upload:
 
 
 @router.post("/entrants/{entrant}/practice", status_code=202)
-def start_practice(visit: Visitor, entrant: Id, new: models.NewPractice) -> models.Match:
+def start_practice(visit: Visitor, entrant: Id, new: inputs.NewPractice) -> models.Match:
     return practice.start(visit, entrant, new)
 
 

@@ -9,19 +9,17 @@ from anyio import from_thread, to_thread
 from fastapi import FastAPI
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
-from starlette.staticfiles import StaticFiles
 
-from botbout import report
 from botbout.contest import status
 from botbout.contest.access import Site
 from botbout.web import (
     announcement_api,
     api,
+    assets,
     draft_api,
     history_api,
     people_api,
     refusals,
-    rendering,
     replay_api,
     tournament_api,
 )
@@ -88,9 +86,7 @@ def make_app(site: Site) -> FastAPI:
     # Not `include_router`, which would build each route again while the first visitor waits.
     app.routes.extend(route for router in ROUTERS for route in router.routes)
     app.get("/healthz")(get_health)
-    files = StaticFiles(directory=rendering.STATIC)
-    files.all_directories.append(report.STATIC)
-    app.mount("/static", files)
+    app.mount(assets.PREFIX, assets.Assets())
     return app
 
 

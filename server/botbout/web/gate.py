@@ -18,7 +18,7 @@ from botbout.contest.entries.entries import too_large
 from botbout.contest.options import LONGEST_DESCRIPTION, MIB, MOST_WRITES_AT_ONCE
 from botbout.contest.refusals import Forbidden, NotSignedIn, Refusal, TooLarge, TooMany
 from botbout.errors import HostError
-from botbout.web import refusals
+from botbout.web import assets, refusals
 from botbout.web.rendering import is_form_token
 from botbout.web.statuses import HttpRefusal
 
@@ -83,6 +83,8 @@ class Gate:
 
     async def _identify(self, request: Request) -> Visit:
         visit: Visit = request.state.visit
+        if request.scope["path"].startswith(f"{assets.PREFIX}/"):
+            return visit  # those files are the same for everyone
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         session = scheme.lower() != "bearer"
         if session:

@@ -1,6 +1,6 @@
 """The API's routes for people and their links."""
 
-from botbout.contest import models
+from botbout.contest import inputs, models
 from botbout.contest.people import links, members
 from botbout.web.api import new_api_router
 from botbout.web.parameters import Id, Visitor
@@ -14,7 +14,7 @@ def list_organisers(visit: Visitor) -> list[models.Person]:
 
 
 @router.post("/organisers", status_code=201)
-def add_organiser(visit: Visitor, new: models.NewPerson) -> models.Invitation:
+def add_organiser(visit: Visitor, new: inputs.NewPerson) -> models.Invitation:
     return members.invite_organiser(visit, new)
 
 
@@ -24,13 +24,13 @@ def list_members(visit: Visitor, entrant: Id) -> list[models.Person]:
 
 
 @router.post("/entrants/{entrant}/members", status_code=201)
-def add_member(visit: Visitor, entrant: Id, new: models.NewPerson) -> models.Invitation:
+def add_member(visit: Visitor, entrant: Id, new: inputs.NewPerson) -> models.Invitation:
     """Up to the contest's `team_size`, while entries are open."""
     return members.invite_member(visit, entrant, new)
 
 
 @router.patch("/people/{person}")
-def change_person(visit: Visitor, person: Id, change: models.PersonChange) -> models.Person:
+def change_person(visit: Visitor, person: Id, change: inputs.PersonChange) -> models.Person:
     return members.change(visit, person, change)
 
 

@@ -18,8 +18,9 @@ from starlette.responses import HTMLResponse
 from botbout.bots.languages import LANGUAGES
 from botbout.contest import games
 from botbout.contest.entries import entries
+from botbout.contest.fields import SITE_FORMATS
 from botbout.contest.live_standings import LiveStandings
-from botbout.contest.models import SITE_FORMATS, Match
+from botbout.contest.models import Match
 from botbout.contest.options import LARGEST_TEAM
 from botbout.contest.people import people
 from botbout.contest.refusals import Refusal
@@ -28,10 +29,10 @@ from botbout.report import make_environment
 from botbout.report.forfeits import forfeit_title
 from botbout.store.announcements import Announcement
 from botbout.store.entrants import REMOVED_NAME
+from botbout.web.assets import address_of
 from botbout.web.markdown import as_html, line_as_html
 from botbout.web.statuses import status_of
 
-STATIC = Path(__file__).with_name("static")
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
@@ -71,7 +72,7 @@ _environment.globals |= {
     "site_formats": SITE_FORMATS,
     "largest_team": LARGEST_TEAM,
     "home": "/",
-    "asset": lambda name: f"/static/{name}",
+    "asset": address_of,
 }
 
 

@@ -2,7 +2,7 @@
 
 from fastapi.responses import Response
 
-from botbout.contest import models
+from botbout.contest import inputs, models
 from botbout.contest.options import LARGEST_ID
 from botbout.contest.results import matches, reveals, standings
 from botbout.contest.tournaments import tournaments
@@ -41,10 +41,10 @@ def stop_tournament(visit: Visitor, contest: Id, tournament: Id) -> None:
 
 @router.post(f"{_ONE}/reveal")
 def reveal_tournament(
-    visit: Visitor, contest: Id, tournament: Id, new: models.NewReveal | None = None
+    visit: Visitor, contest: Id, tournament: Id, new: inputs.NewReveal | None = None
 ) -> Tournament:
     """The projector turns to it."""
-    reveals.reveal(visit, contest, new or models.NewReveal(), tournament)
+    reveals.reveal(visit, contest, new or inputs.NewReveal(), tournament)
     return tournaments.get(visit, contest, tournament)
 
 

@@ -152,7 +152,7 @@ class Jobs:
             await note("building")
             is_overtaken = partial(uploads.has_successor, upload=upload)
             if isinstance(packed, Bundle) and not await self._build(
-                packed, terms, is_overtaken, note
+                packed, terms, is_overtaken, note=note, waits_for_registry=True
             ):
                 check = CheckResult(
                     filename, terms.game_name, False, [Step.of(BUILDS, "failed", _GAVE_WAY)]
@@ -270,9 +270,15 @@ class Jobs:
         bundle: Bundle,
         terms: Terms,
         is_overtaken: Callable[[sa.Connection], bool],
+        *,
         note: Callable[[uploads.Progress], Awaitable[None]] | None = None,
+        waits_for_registry: bool = False,
     ) -> bool:
-        """False if it gave way. The builder remembers its answer, which the check then reports."""
+        """False if it gave way. The builder remembers its answer, which the check then reports.
+
+        `note` is told whether it is fetching or building. If it `waits_for_registry`, packages
+        that can't be fetched just now put the job off, and do not count against the bot.
+        """
 
         async def give_way() -> None:
             await trio.sleep(_BUILD_PATIENCE_SECONDS)
@@ -296,8 +302,8 @@ class Jobs:
                 await self.machine.admit(bundle, terms)
             except NotFetched as error:
                 since = self._unfetched_since.setdefault(bundle.digest, trio.current_time())
-                is_patient = note and trio.current_time() - since < _FETCH_PATIENCE_SECONDS
-                if is_patient and not await self.read(is_overtaken):
+                is_patient = trio.current_time() - since < _FETCH_PATIENCE_SECONDS
+                if waits_for_registry and is_patient and not await self.read(is_overtaken):
                     raise HostError(str(error)) from None  # so it waits, and is tried again
             except BotError:
                 pass

@@ -8,9 +8,10 @@ import msgspec
 import sqlalchemy as sa
 
 from botbout.bots import distinct_names
-from botbout.contest import games, models, options
+from botbout.contest import games, inputs, models, options
 from botbout.contest.access import Visit
 from botbout.contest.advice import step_for_entrant
+from botbout.contest.fields import LONGEST_NAME
 from botbout.contest.people.people import add_entrant
 from botbout.contest.refusals import Conflict, Forbidden, Refusal, TooLarge, TooMany
 from botbout.contest.results.finalists import finalists
@@ -54,18 +55,18 @@ def restore(visit: Visit, number: int) -> models.Upload:
 
 def add_house_bot(visit: Visit, number: int, filename: str, data: bytes) -> models.Upload:
     visit.need_organiser()
-    name = shorten(re.sub(r"(\.tar)?\.\w+$", "", plain_filename(filename)), models.LONGEST_NAME)
+    name = shorten(re.sub(r"(\.tar)?\.\w+$", "", plain_filename(filename)), LONGEST_NAME)
     with visit.organising(number) as (connection, contest):
         if (known := entrants.named(connection, number, name)) and known.house:
             raise Conflict(
                 f"There is a house bot called {known.name!r} already. To have both, rename that "
                 "one first. To replace it, upload a new version on its own page."
             )
-        entrant = add_entrant(connection, contest, models.NewEntrant(name=name).name, house=True)
+        entrant = add_entrant(connection, contest, inputs.NewEntrant(name=name).name, house=True)
         return _add_upload(visit, connection, contest, entrant, filename, data)
 
 
-def add_sample(visit: Visit, number: int, new: models.NewSampleBot) -> models.Upload:
+def add_sample(visit: Visit, number: int, new: inputs.NewSampleBot) -> models.Upload:
     visit.need_organiser()
     path = sample_path(games.of_contest(visit, number), new.sample)
     return add_house_bot(visit, number, path.name, path.read_bytes())

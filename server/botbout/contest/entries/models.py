@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from botbout.contest.models import Match, Number
+from botbout.contest.fields import Number
+from botbout.contest.models import Match
 from botbout.store.drafts import Tried
 from botbout.store.uploads import State as Check
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from botbout.contest import models
+from botbout.contest import inputs, models
 from botbout.contest.access import Visit
 from botbout.contest.entries.entries import check_standing
 from botbout.contest.refusals import Conflict
@@ -23,7 +23,7 @@ class Choices(NamedTuple):
     rivals: list[Player]
 
 
-def start(visit: Visit, number: int, new: models.NewPractice) -> models.Match:
+def start(visit: Visit, number: int, new: inputs.NewPractice) -> models.Match:
     """It plays the entrant's newest version that has not failed, once that has been checked."""
     with visit.database.writing() as connection:
         entrant = visit.own_entrant(connection, number)

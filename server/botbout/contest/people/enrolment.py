@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 import sqlalchemy as sa
 from pydantic import Field
 
-from botbout.contest import models
+from botbout.contest import inputs, models
 from botbout.contest.access import Visit
+from botbout.contest.fields import LONGEST_NAME
 from botbout.contest.options import MOST_ENTRANTS
 from botbout.contest.people import links
 from botbout.contest.people.people import (
@@ -116,7 +117,7 @@ def invite(
                 team = person.team or name
                 entrant = entrants.named(connection, number, team)
                 entrant = entrant or add_entrant(connection, contest, team, house=False)
-                new = models.NewPerson(name=name, email=person.email, student_id=person.student_id)
+                new = inputs.NewPerson(name=name, email=person.email, student_id=person.student_id)
                 member = add_member(connection, contest, entrant, new)
                 link = links.issue(visit, connection, tokens.holder_for(member))
             invitations.append(invitation(visit, member, entrant, versions, link))
@@ -255,6 +256,6 @@ def _differ(sign: Callable[[_Someone], str], person: Person, member: Member) -> 
 def _free_name(name: str, taken: Collection[str]) -> str:
     if name_key(name) not in taken:
         return name
-    stem = name[: models.LONGEST_NAME - len(f" ({MOST_ENTRANTS})")].rstrip()
+    stem = name[: LONGEST_NAME - len(f" ({MOST_ENTRANTS})")].rstrip()
     numbered = (f"{stem} ({number})" for number in count(2))
     return next(each for each in numbered if name_key(each) not in taken)

@@ -1,6 +1,6 @@
 """The members of a team, and the organisers: inviting, correcting and removing one."""
 
-from botbout.contest import models
+from botbout.contest import inputs, models
 from botbout.contest.access import Visit
 from botbout.contest.people import links
 from botbout.contest.people.people import (
@@ -31,7 +31,7 @@ def organisers(visit: Visit) -> list[models.Person]:
         return [shown_person(visit, each) for each in people.organisers(connection)]
 
 
-def invite_member(visit: Visit, number: int, new: models.NewPerson) -> models.Invitation:
+def invite_member(visit: Visit, number: int, new: inputs.NewPerson) -> models.Invitation:
     with visit.database.writing() as connection:
         entrant = visit.own_entrant(connection, number)
         contest = visit.contest_to_write(connection, entrant.contest_id)
@@ -45,7 +45,7 @@ def invite_member(visit: Visit, number: int, new: models.NewPerson) -> models.In
         return invitation(visit, person, entrant, active_versions(connection, contest.id), link)
 
 
-def invite_organiser(visit: Visit, new: models.NewPerson) -> models.Invitation:
+def invite_organiser(visit: Visit, new: inputs.NewPerson) -> models.Invitation:
     visit.need_organiser()
     with visit.database.writing() as connection:
         taken = {entrants.name_key(each.name) for each in people.organisers(connection)}
@@ -71,7 +71,7 @@ def links_for_everyone(visit: Visit, contest: int, *, replace: bool) -> list[mod
     return invitations
 
 
-def change(visit: Visit, number: int, wanted: models.PersonChange) -> models.Person:
+def change(visit: Visit, number: int, wanted: inputs.PersonChange) -> models.Person:
     visit.need_organiser()
     with visit.database.writing() as connection:
         visit.own_person(connection, number)

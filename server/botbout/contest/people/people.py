@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from botbout.contest import models
+from botbout.contest import inputs, models
 from botbout.contest.access import Visit
 from botbout.contest.options import MOST_ENTRANTS
 from botbout.contest.people import links
@@ -60,7 +60,7 @@ def get(visit: Visit, number: int) -> models.Entrant:
         return _shown(visit, entrant, versions, people.of_entrant(connection, number))
 
 
-def invite(visit: Visit, number: int, new: models.NewEntrant) -> models.Invitation:
+def invite(visit: Visit, number: int, new: inputs.NewEntrant) -> models.Invitation:
     """The organiser invites someone, or someone joins by the join link or an open sign-up."""
     with visit.database.writing() as connection:
         visit.need_welcome(connection, number)
@@ -87,7 +87,7 @@ def invite(visit: Visit, number: int, new: models.NewEntrant) -> models.Invitati
         return invitation(visit, person, entrant, {}, link)
 
 
-def change(visit: Visit, number: int, wanted: models.EntrantChange) -> models.Entrant:
+def change(visit: Visit, number: int, wanted: inputs.EntrantChange) -> models.Entrant:
     visit.need_organiser()
     with visit.database.writing() as connection:
         entrant = visit.own_entrant(connection, number)
@@ -120,7 +120,7 @@ def remove(visit: Visit, number: int) -> None:
 
 
 def check_may_join(
-    visit: Visit, connection: sa.Connection, contest: Contest, new: models.NewPerson
+    visit: Visit, connection: sa.Connection, contest: Contest, new: inputs.NewPerson
 ) -> None:
     """Only an organiser can give two people one email, as siblings may have."""
     check_open(contest)
@@ -150,7 +150,7 @@ def add_entrant(connection: sa.Connection, contest: Contest, name: str, *, house
 
 
 def add_member(
-    connection: sa.Connection, contest: Contest, entrant: Entrant, new: models.NewPerson
+    connection: sa.Connection, contest: Contest, entrant: Entrant, new: inputs.NewPerson
 ) -> Person:
     """Call it with the contest held for writing."""
     if len(people.of_entrant(connection, entrant.id)) >= contest.team_size:

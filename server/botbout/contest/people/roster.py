@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from botbout.contest.models import LONGEST_STUDENT_ID, NewEntrant
+from botbout.contest.fields import LONGEST_STUDENT_ID
+from botbout.contest.inputs import NewEntrant
 from botbout.contest.people.roster_layout import Layout
 from botbout.contest.people.roster_sheet import NOBODY, Choices, Sheet, read_sheet
 from botbout.errors import InputError

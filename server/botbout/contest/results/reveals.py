@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from botbout.contest import models
+from botbout.contest import inputs
 from botbout.contest.access import Visit
 from botbout.contest.live_standings import LiveStandings
 from botbout.contest.refusals import Conflict
@@ -46,7 +46,7 @@ class _Upcoming(NamedTuple):
     index_in_tie: int
 
 
-def reveal(visit: Visit, number: int, new: models.NewReveal, tournament: int | None = None) -> None:
+def reveal(visit: Visit, number: int, new: inputs.NewReveal, tournament: int | None = None) -> None:
     """Shows more or less of a tournament, by default of the final."""
     contest, found = _to_reveal(visit, number, tournament)
     if found is None and tournament:

@@ -3,7 +3,7 @@
 import secrets
 from typing import NamedTuple
 
-from botbout.contest import models
+from botbout.contest import inputs, models
 from botbout.contest.access import Visit
 from botbout.contest.live_standings import LiveStandings
 from botbout.contest.refusals import Conflict, NotFound
@@ -58,12 +58,12 @@ def get(visit: Visit, number: int) -> models.Projector:
     match = contest.projected
     return models.Projector(
         join_url=_join_url(visit, contest),
-        match=models.MatchChoice(stage=match.stage, id=match.match) if match else None,
+        match=inputs.MatchChoice(stage=match.stage, id=match.match) if match else None,
         tournament=contest.projected_tournament,
     )
 
 
-def change(visit: Visit, number: int, wanted: models.ProjectorChange) -> models.Projector:
+def change(visit: Visit, number: int, wanted: inputs.ProjectorChange) -> models.Projector:
     visit.need_organiser()
     match, chosen = wanted.match, wanted.model_fields_set
     tournament = wanted.tournament

@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from botbout.contest.models import Deadline, Format, Name, Repeats, Reveal, Rules
+from botbout.contest.fields import Deadline, Format, Name, Repeats, Rules
+from botbout.contest.models import Reveal
 from botbout.store.contest_tournaments import RevealedBy, State
 
 

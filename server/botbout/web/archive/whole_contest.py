@@ -30,7 +30,7 @@ from botbout.support.text import listed, one_line
 from botbout.tournament.stored_game import GameChoice
 from botbout.web.archive.ladder_pages import write_ladder
 from botbout.web.archive.templates import Templates
-from botbout.web.rendering import STATIC
+from botbout.web.assets import STATIC
 
 _LONGEST_SLUG = 50  # of letters, each of which may take four of a file name's 255 bytes
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fastapi import Request
 from starlette.responses import Response
 
-from botbout.contest import contests, models
+from botbout.contest import contests, inputs, models
 from botbout.contest.access import Visit
 from botbout.contest.people import links, members, people
 from botbout.contest.refusals import Refusal
@@ -53,7 +53,7 @@ def join(request: Request, visit: Visitor, contest: Id, form: OpenForm) -> Respo
 
     def enter(visit: Visit) -> models.Link | None:
         given = {"name": form["name"], **form.filled("email", "team")}
-        return people.invite(visit, contest, models.NewEntrant.model_validate(given)).link
+        return people.invite(visit, contest, inputs.NewEntrant.model_validate(given)).link
 
     def again(refusal: Refusal) -> Response:
         return _join_page(request, visit, contest, form.fields, refusal)

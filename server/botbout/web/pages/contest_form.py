@@ -3,13 +3,13 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from botbout.contest import models
+from botbout.contest import inputs, models
 from botbout.contest.rules import Rule
 from botbout.errors import InputError
 from botbout.support.text import json_text, shorten
 from botbout.web.pages.forms import Typed
 
-_TAKEN_AS_TYPED = [name for name in models.Settings.model_fields if name != "deadline"]
+_TAKEN_AS_TYPED = [name for name in inputs.Settings.model_fields if name != "deadline"]
 LIMIT_TITLES = {
     "move_ms": "A move, in ms",
     "match_ms": "A match, in ms",
@@ -40,9 +40,9 @@ def as_typed(chosen: dict[str, object]) -> dict[str, str]:
     }
 
 
-def new_contest(form: Typed, rules: dict[str, Rule]) -> models.NewContest:
+def new_contest(form: Typed, rules: dict[str, Rule]) -> inputs.NewContest:
     limits = form.filled(*LIMIT_TITLES)
-    return models.NewContest.model_validate(
+    return inputs.NewContest.model_validate(
         {
             **form.filled("game", *_TAKEN_AS_TYPED),
             "name": form["name"],
@@ -53,17 +53,17 @@ def new_contest(form: Typed, rules: dict[str, Rule]) -> models.NewContest:
     )
 
 
-def contest_change(form: Typed) -> models.ContestChange:
+def contest_change(form: Typed) -> inputs.ContestChange:
     given: dict[str, object] = {**form.given(*_TAKEN_AS_TYPED)}
     if "deadline" in form.fields:
         given["deadline"] = typed_time(form, "deadline", "the deadline")
-    wanted = models.ContestChange.model_validate(given | form.filled("frozen", "hidden"))
+    wanted = inputs.ContestChange.model_validate(given | form.filled("frozen", "hidden"))
     if not form["was"]:
         return wanted
     # What was left as the page showed it must not undo a change that was made elsewhere since.
-    was = models.ContestChange.model_validate_json(form["was"])
+    was = inputs.ContestChange.model_validate_json(form["was"])
     typed = wanted.model_dump(exclude_unset=True)
-    return models.ContestChange(
+    return inputs.ContestChange(
         **{key: new for key, new in typed.items() if new != getattr(was, key)}
     )
 
@@ -72,7 +72,7 @@ def as_shown(contest: models.Contest) -> str:
     """For the field `was` of the form with its settings, whose deadline has no seconds."""
     deadline = contest.deadline and contest.deadline.replace(second=0, microsecond=0)
     shown = contest.model_copy(update={"deadline": deadline})
-    return shown.model_dump_json(include=set(models.Settings.model_fields))
+    return shown.model_dump_json(include=set(inputs.Settings.model_fields))
 
 
 def in_the_forms_words(message: str, rules: dict[str, Rule]) -> str:

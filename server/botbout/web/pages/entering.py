@@ -6,7 +6,7 @@ from functools import partial
 from fastapi import Request
 from starlette.responses import Response
 
-from botbout.contest import announcements, contests, models
+from botbout.contest import announcements, contests, inputs, models
 from botbout.contest.access import Visit
 from botbout.contest.advice import line_at_fault
 from botbout.contest.entries import drafts, entries, practice
@@ -39,7 +39,7 @@ def practise(request: Request, visit: Visitor, entrant: Id, form: Form) -> Respo
     def queue() -> None:
         chosen = form["opponent"]  # one list has both entrants, such as 7, and versions, such as v2
         new = {"version": chosen[1:]} if chosen.startswith("v") else form.filled("opponent")
-        practice.start(visit, entrant, models.NewPractice.model_validate(new))
+        practice.start(visit, entrant, inputs.NewPractice.model_validate(new))
 
     return _from_its_page(request, entrant, queue, "#practice")
 
@@ -48,7 +48,7 @@ def practise(request: Request, visit: Visitor, entrant: Id, form: Form) -> Respo
 def change_details(request: Request, visit: Visitor, entrant: Id, form: Form) -> Response:
     def change() -> None:
         visit.need_organiser()
-        wanted = models.EntrantChange.model_validate(form.given("name"))
+        wanted = inputs.EntrantChange.model_validate(form.given("name"))
         people.change(visit, entrant, wanted)
 
     return _from_its_page(request, entrant, change, "?saved#save")
@@ -57,7 +57,7 @@ def change_details(request: Request, visit: Visitor, entrant: Id, form: Form) ->
 @router.post("/entrants/{entrant}/members")
 def invite_member(request: Request, visit: Visitor, entrant: Id, form: Form) -> Response:
     def invite(visit: Visit) -> object:
-        new = models.NewPerson(name=form["person"], email=form["email"])
+        new = inputs.NewPerson(name=form["person"], email=form["email"])
         return members.invite_member(visit, entrant, new)
 
     visit.need_owner(entrant)

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from fastapi import Request
 from starlette.responses import Response
 
-from botbout.contest import contests, models
+from botbout.contest import contests, inputs
 from botbout.contest.access import Visit
 from botbout.contest.people import enrolment, links, members, people
 from botbout.contest.people.roster import people_in
@@ -46,7 +46,7 @@ def add_links_for_everyone(request: Request, contest: Id, form: Form) -> Respons
 @router.post("/contests/{contest}/entrants")
 def invite(request: Request, contest: Id, form: Form) -> Response:
     def invite_one(visit: Visit) -> object:
-        new = models.NewEntrant(name=form["person"], email=form["email"])
+        new = inputs.NewEntrant(name=form["person"], email=form["email"])
         return people.invite(visit, contest, new)
 
     return from_manage_page(

@@ -6,7 +6,7 @@ from functools import partial
 from fastapi import Request
 from starlette.responses import Response
 
-from botbout.contest import contests, models
+from botbout.contest import contests, inputs
 from botbout.contest.access import Visit
 from botbout.contest.people import links, members, people
 from botbout.contest.refusals import Refusal
@@ -27,7 +27,7 @@ def organisers_page(request: Request) -> Response:
 @router.post("/organisers")
 def invite_organiser(request: Request, form: Form) -> Response:
     def invite(visit: Visit) -> object:
-        return members.invite_organiser(visit, models.NewPerson(name=form["person"]))
+        return members.invite_organiser(visit, inputs.NewPerson(name=form["person"]))
 
     request.state.visit.need_organiser()
     again = partial(_organisers, request, form.fields)
@@ -42,7 +42,7 @@ def person_page(request: Request, person: Id) -> Response:
 @router.post("/people/{person}/details")
 def change_person(request: Request, visit: Visitor, person: Id, form: Form) -> Response:
     def change() -> Response:
-        wanted = models.PersonChange.model_validate(form.given(*models.PersonChange.model_fields))
+        wanted = inputs.PersonChange.model_validate(form.given(*inputs.PersonChange.model_fields))
         members.change(visit, person, wanted)
         return see(f"/people/{person}?saved#save")
 

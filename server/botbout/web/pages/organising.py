@@ -6,7 +6,7 @@ from functools import partial
 from fastapi import Request
 from starlette.responses import Response
 
-from botbout.contest import contests, editions, games, models, private_rules, status
+from botbout.contest import contests, editions, games, inputs, private_rules, status
 from botbout.contest.access import Visit
 from botbout.contest.entries import entries
 from botbout.contest.people import links, people
@@ -72,7 +72,7 @@ def delete_contest(visit: Visitor, contest: Id, _form: Form) -> Response:
 def start_edition(request: Request, visit: Visitor, contest: Id, form: Form) -> Response:
     def start() -> None:
         offer = editions.next_edition(visit, contest)
-        new = models.NewEdition(rules=contest_form.chosen_rules(form, offer.rules if offer else {}))
+        new = inputs.NewEdition(rules=contest_form.chosen_rules(form, offer.rules if offer else {}))
         editions.begin(visit, contest, new, keeps_rules=False)
 
     return from_manage_page(request, contest, start, form.fields)
@@ -86,7 +86,7 @@ def start_final(request: Request, visit: Visitor, contest: Id, form: Form) -> Re
             "wait_for_checks": not form["without_waiting"],
             "known_rules": bool(form["known_rules"]),
         }
-        new = models.NewFinal.model_validate(given | form.filled("reveal"))
+        new = inputs.NewFinal.model_validate(given | form.filled("reveal"))
         contests.start_final(visit, contest, new)
         return see(f"/contests/{contest}/manage#room" if new.reveal else f"/contests/{contest}")
 
@@ -106,7 +106,7 @@ def stop_final(
 def add_house_bot(request: Request, visit: Visitor, contest: Id, form: Form) -> Response:
     def add() -> None:
         if form["sample"]:
-            entries.add_sample(visit, contest, models.NewSampleBot(sample=form["sample"]))
+            entries.add_sample(visit, contest, inputs.NewSampleBot(sample=form["sample"]))
         else:
             entries.add_house_bot(visit, contest, *form.file())
 
@@ -115,7 +115,7 @@ def add_house_bot(request: Request, visit: Visitor, contest: Id, form: Form) -> 
 
 @router.post("/entrants/{entrant}/standing")
 def change_standing(visit: Visitor, entrant: Id, form: Form) -> Response:
-    wanted = models.EntrantChange(disqualified=bool(form["disqualified"]))
+    wanted = inputs.EntrantChange(disqualified=bool(form["disqualified"]))
     contest = people.change(visit, entrant, wanted).contest
     listed = entrant_list(visit, contest, form.fields)
     return see(f"/contests/{contest}/manage{listed.query(listed.page)}#entrant-{entrant}")
@@ -153,8 +153,8 @@ def _new_contest(
     usual = {
         "format": DEFAULT_FORMAT,
         "repeats": game.repeats,
-        "team_size": models.USUAL_TEAM_SIZE,
-        **models.Limits().model_dump(),
+        "team_size": inputs.USUAL_TEAM_SIZE,
+        **inputs.Limits().model_dump(),
     }
     return render(
         request,
@@ -177,7 +177,7 @@ def _manage(
 ) -> Response:
     listed = entrant_list(visit, number, request.query_params)
     contest = contests.get(visit, number)
-    stored = models.settings_of(contest)
+    stored = inputs.settings_of(contest)
     stored["deadline"] = f"{contest.deadline:%Y-%m-%dT%H:%M}" if contest.deadline else ""
     if (offer := editions.next_edition(visit, number)) and "edition" not in typed:
         stored |= contest_form.as_typed(offer.chosen)

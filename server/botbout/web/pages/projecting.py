@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Query, Request
 from starlette.responses import Response
 
-from botbout.contest import announcements, contests, models
+from botbout.contest import announcements, contests, inputs
 from botbout.contest.access import Visit
 from botbout.contest.refusals import NotFound
 from botbout.contest.results import matches, reveals, room
@@ -55,14 +55,14 @@ def change_projector(request: Request, contest: Id, form: Form) -> Response:
         visit, tournament = request.state.visit, None
         if "tournament" in form.fields:
             wanted["tournament"] = form["tournament"] or None
-            tournament = models.ProjectorChange.model_validate(wanted).tournament
+            tournament = inputs.ProjectorChange.model_validate(wanted).tournament
         if form["upcoming"]:
             number = reveals.upcoming_match(visit, contest, form["upcoming"], tournament)
             wanted["match"] = {"stage": "tournament" if tournament else "final", "id": number}
         elif "match" in form.fields:
             match = {"stage": form["stage"], "id": form["match"]}
             wanted["match"] = match if form["match"] else None
-        room.change(visit, contest, models.ProjectorChange.model_validate(wanted))
+        room.change(visit, contest, inputs.ProjectorChange.model_validate(wanted))
         return see(f"/contests/{contest}/manage#room")
 
     return from_manage_page(request, contest, change)
@@ -77,7 +77,7 @@ def reveal(
     tournament: OptionalId = None,
 ) -> Response:
     def step() -> Response:
-        reveals.reveal(request.state.visit, contest, models.NewReveal(shown=shown), tournament)
+        reveals.reveal(request.state.visit, contest, inputs.NewReveal(shown=shown), tournament)
         if projected := room.get(request.state.visit, contest).tournament:
             return see(f"/contests/{contest}/tournaments/{projected}#reveal")
         return see(f"/contests/{contest}/manage#room")
