@@ -94,9 +94,10 @@ def any_match_opens_by_its_number(page, tmp_path):
     page.keyboard.press("Enter")
     expect(page.locator("code")).to_have_text(played[100].seed)
     for missing in (102, 999, "nonsense"):
-        page.goto("about:blank")
         open_match(page, tmp_path, missing)
         expect(page.locator("h1")).to_have_text("No such match")
+        open_match(page, tmp_path, 100)
+        expect(page.locator("code")).to_have_text(played[99].seed)
 
 
 def hostile_names_and_logs_stay_text_and_fit_a_phone(page, tmp_path):

@@ -135,6 +135,10 @@ class ScriptedSite(Site):
     def stop(self):
         self._running.close()
 
+    def offer_no_games(self):
+        self.games = ()
+        self.options.pop("kits", None)
+
     def when(self, path, is_ready, token=None):
         """Watching the dispatcher costs far less than asking again and again."""
         latest = time.monotonic() + _LONGEST_WATCH_SECONDS

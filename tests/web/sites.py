@@ -74,6 +74,10 @@ class Site:
         wait_until(lambda: not any(map(is_running, children)))
         return status
 
+    def offer_no_games(self):
+        """From its next start, but for those that are built in."""
+        self.flags = ("--jobs", "1")
+
     @property
     def engine(self):
         """Its process id, or None."""

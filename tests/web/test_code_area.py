@@ -110,6 +110,7 @@ def changes_are_shown_and_cannot_be_typed_in(page):
     expect(changes.locator(".cm-line")).to_have_text(["a", "new", "z"])
 
 
+@pytest.mark.slow
 def test_code_is_typed_searched_and_shown_with_its_syntax_its_fault_and_its_changes(page):
     it_indents_undoes_and_lets_the_keyboard_through(page)
     it_closes_and_matches_brackets_and_replaces(page)

@@ -13,11 +13,26 @@ import pytest
 from botbout.cli.new_game import new_game
 from botbout.games import openspiel
 from tests.helpers import wait_until, write
+from tests.sweeps import slow
 from tests.web.scripted import scripted_site
 from tests.web.sites import running_site
 
 
-def test_a_game_is_handed_out_played_watched_and_outlasts_its_file(tmp_path):
+def scripted(folder, game, extras):
+    return scripted_site(folder, game, "openspiel:chess", kits={"maze": [str(extras)]})
+
+
+def real(folder, game, extras):
+    offer = "--game", game, "--game", "openspiel:chess", "--kit", f"maze={extras}"
+    return running_site(folder, "--jobs", "1", *offer)
+
+
+@pytest.mark.parametrize("serving", [scripted, slow(real)])
+def test_a_game_is_handed_out_played_watched_and_outlasts_its_file(tmp_path, serving, monkeypatch):
+    def start_again():
+        monkeypatch.setattr("botbout.games.loading.copies._homes", {})  # as in a new process
+        site.start()
+
     home = tmp_path / "PRIVATE-PLACE"
     new_game(str(home / "maze/maze.py"))
     game = (home / "maze/maze.py").rename(home / "maze/game.py")
@@ -33,16 +48,7 @@ def test_a_game_is_handed_out_played_watched_and_outlasts_its_file(tmp_path):
     ):
         write(home / name, "")
     (home / "bots/link.py").symlink_to(home / "secret.py")
-    offer = (
-        "--game",
-        str(game.parent),
-        "--game",
-        "openspiel:chess",
-        "--kit",
-        f"maze={home / 'bots'}",
-    )
-    with running_site(tmp_path, "--jobs", "1", *offer) as site:
-        assert "maze/: game.py and titles.py" in site.log.read_text()
+    with serving(tmp_path, game.parent, home / "bots") as site:
         contest = site.contest(game="maze", rules={"size": 4})
         rules = site.http.get(f"/contests/{contest}/rules").text
         assert "The &lt;b&gt;Maze&lt;/b&gt;" in rules and "a board of 4 by 4" in rules
@@ -73,13 +79,13 @@ def test_a_game_is_handed_out_played_watched_and_outlasts_its_file(tmp_path):
         history = site.get(f"{match}/replay")
         site.stop()
         game.write_text(game.read_text().replace("from_scores(self.scores)", "from_scores([5, 5])"))
-        site.start()
+        start_again()
         assert "maze has changed in game.py" in site.log.read_text()
         assert site.get(f"{match}/replay") == history
         site.stop()
         shutil.rmtree(home)
-        site.flags = ("--jobs", "1")
-        site.start()
+        site.offer_no_games()
+        start_again()
         assert site.practice(contest, ada, house["entrant"])["rounds"] >= 7
         assert site.final(contest, house_bots=True)["verdict"]
         assert re.search(r'"type": ?"grid"', html.unescape(site.http.get(match).text))
@@ -87,7 +93,7 @@ def test_a_game_is_handed_out_played_watched_and_outlasts_its_file(tmp_path):
         site.stop()
         with closing(sqlite3.connect(site.data / "botbout.db")) as database, database:
             database.execute("UPDATE bundles SET data = x'00'")
-        site.start()
+        start_again()
         pages = (match, f"/api{match}/replay", f"/api/contests/{contest}/starter")
         answers = [site.http.get(each) for each in (*pages, f"/contests/{contest}/rules")]
         assert [each.status_code for each in answers] == [200, 409, 409, 200]
@@ -101,7 +107,7 @@ def test_a_stored_contest_whose_deals_can_be_looked_up_waits_and_says_why(tmp_pa
             site = stack.enter_context(scripted_site(tmp_path, "openspiel:tarok"))
             contest = site.contest(game="openspiel:tarok", rules={})
             site.stop()
-        site.games = ()
+        site.offer_no_games()
         site.start()
         site.send(site.invite(contest), b"#!/bin/sh\n").raise_for_status()
         wait_until(lambda: "could look up the others' secrets" in site.log.read_text())

@@ -119,6 +119,22 @@ def a_redraw_and_a_freeze_keep_what_the_organiser_chose(site, page):
     expect(page.locator(".replaced tbody th")).to_have_text(["Grace Disqualified", "Ada"])
 
 
+def a_refused_form_is_not_sent_again_by_a_reload_or_by_back(site, page):
+    site.invite(contest := site.contest(), "Ada")
+    page.goto(address := f"{site.url}/contests/{contest}/manage")
+    methods = []
+    page.on("request", lambda request: methods.append(request.method))
+    page.get_by_label("Their name").fill("Ada")
+    click(page, "Invite")
+    expect(page.get_by_role("alert")).to_contain_text("is taken")
+    page.wait_for_url(address)
+    follow(page, "Rules")
+    page.go_back()
+    page.reload()
+    expect(page.get_by_label("Their name")).to_have_value("Ada")
+    assert methods.count("POST") == 1
+
+
 def a_page_that_is_open_says_when_its_browser_was_signed_out(site, page):
     made = site.call("POST", "/organisers", json={"name": "Grace"})
     open_as(site, page, made["link"]["token"], f"/contests/{site.contest()}/manage")
@@ -133,6 +149,7 @@ def test_an_organiser_sets_up_a_contest_and_runs_its_final(site, page):
     what_is_typed_before_the_scripts_arrive_is_kept_and_leaves_no_draft_once_sent(site, page)
     settings_are_in_the_browsers_time_zone_and_undo_no_change_made_elsewhere(site, page)
     a_redraw_and_a_freeze_keep_what_the_organiser_chose(site, page)
+    a_refused_form_is_not_sent_again_by_a_reload_or_by_back(site, page)
     a_page_that_is_open_says_when_its_browser_was_signed_out(site, page)
 
 

@@ -1,16 +1,19 @@
 """Every form, sent twice over a slow network, and then reloaded and gone back from."""
 
 import re
+from copy import copy
 from functools import partial
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
 from botbout.web.app import ROUTERS
 from tests.helpers import wait_until
-from tests.web.acting import click, csv_rows, download, file, follow, sign_in, yes
+from tests.web.acting import csv_rows, download, file, follow, sign_in, yes
 from tests.web.network import network_to
 from tests.web.sites import shell_source
+from tests.web.tabs import Tab
 
 
 @pytest.fixture
@@ -244,36 +247,20 @@ def test_a_script_that_sends_a_form_still_reads_the_link_from_the_answer(site):
     assert role(site, re.search(r"sign-in#\w+", answer.text)[0]) == "entrant"
 
 
-def joining_and_making_a_new_link_each_show_one_link_that_works(site, page, network):
-    contest = site.contest()
-    page.goto(network.through(site.call("POST", f"/contests/{contest}/link")["url"]))
-    page.get_by_label("Your name").fill("Ada")
-    twice(page, network, "Join")
-    assert role(site, old := shown_link(page)) == "entrant"
-    follow(page, "Go to my bot")
-    follow(page, "Replace my links: Ada")
-    twice(page, network, "Replace the links", asks=True)
-    assert (role(site, old), role(site, shown_link(page))) == (None, "entrant")
+def test_joining_and_making_a_new_link_each_show_one_link_that_works(site, contest):
+    def send_twice(name, typed=None):
+        cookies, first = httpx.Cookies(client.cookies), copy(tab)
+        first.press(name, typed)
+        client.cookies = cookies  # its answer never arrived
+        tab.press(name, typed)
+        assert (tab.url, tab.shown_link()) == (first.url, first.shown_link())
 
-
-def a_refused_form_is_not_sent_again_by_a_reload_or_by_back(site, page, network):
-    contest = site.contest()
-    site.invite(contest, "Ada")
-    page.request.post(f"{site.url}/sign-in", form={"token": site.token}, max_redirects=0)
-    page.goto(manage := f"{network.url}/contests/{contest}/manage")
-    page.get_by_label("Their name").fill("Ada")
-    click(page, "Invite")
-    expect(page.get_by_role("alert")).to_contain_text("is taken")
-    page.wait_for_url(manage)
-    follow(page, "Rules")
-    page.go_back()
-    page.reload()
-    expect(page.get_by_label("Their name")).to_have_value("Ada")
-    assert [post.answer[0] for post in network.posts] == [409]
-
-
-def test_a_form_acts_once_over_a_slow_network(site, page, network):
-    joining_and_making_a_new_link_each_show_one_link_that_works(site, page, network)
-    network.posts.clear()
-    page.context.clear_cookies()
-    a_refused_form_is_not_sent_again_by_a_reload_or_by_back(site, page, network)
+    link = site.call("POST", f"/contests/{contest}/link")
+    with site.browser() as client:
+        (tab := Tab(client)).open(link["url"])
+        send_twice("Join", {"name": "Ada", "token": link["token"]})
+        assert role(site, old := tab.shown_link()) == "entrant"
+        tab.follow("Go to my bot")
+        tab.follow("Replace my links: Ada")
+        send_twice("Replace the links")
+    assert (role(site, old), role(site, tab.shown_link())) == (None, "entrant")

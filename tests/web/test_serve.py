@@ -87,9 +87,12 @@ def test_a_second_server_plays_nothing_until_the_first_ends(tmp_path):
             wait_until(lambda: not second.get("/status")["problems"])
 
 
-def test_a_worker_plays_the_ladder_of_a_site_with_a_cluster(tmp_path, postgres_url):
+def test_a_site_with_a_cluster_lists_its_kit_and_has_a_worker_play(tmp_path, postgres_url):
     flags = "--jobs=1", "--cluster", "--database", postgres_url, "--game", fog(tmp_path / "fog")
+    flags += "--kit", f"fog={write(tmp_path / 'easy.sh', guesser(1))}"
     with closing(Rig(postgres_url, tmp_path)) as rig, running_site(tmp_path, *flags) as site:
+        assert "fog/: game.py and scoring.py" in site.log.read_text()
+        assert "easy.sh" in site.log.read_text()
         contest = site.contest(game="fog", rules={})
         for move in (1, 2):
             site.house_bot(contest, guesser(move).encode(), f"{move}.sh")

@@ -78,6 +78,27 @@ def test_any_failure_to_write_is_shown_and_the_work_waits(tmp_path, database_url
         wait_until(lambda: health(site) == 200 and not site.get("/status")["problems"])
 
 
+def test_a_database_with_no_room_refuses_an_upload_and_says_so_until_it_has_some(
+    site, contest, ada, tab
+):
+    def leave_no_room(connection, *_):
+        connection.execute("PRAGMA max_page_count = 1")  # which gives the error of a full disk
+
+    engine = site._jobs.store.database.engine
+    with site.engine_paused():
+        sa.event.listen(engine, "checkout", leave_no_room)
+        refusal = site.send(ada, os.urandom(1 << 19))
+        assert refusal.status_code == 503 and "nothing was saved" in refusal.text
+        assert health(site) == 503 and str(site.data) not in site.http.get("/healthz").text
+        tab.open(f"/contests/{contest}/manage")
+        assert "botbout.db is full" in tab.text()
+        sa.event.remove(engine, "checkout", leave_no_room)
+        engine.dispose()
+        site.call("PATCH", f"/contests/{contest}", json={"name": "Plate"})
+    assert (site.upload(ada, shell_source())["version"], health(site)) == (1, 200)
+
+
+@pytest.mark.slow
 def test_a_real_disk_that_fills_is_shown_and_the_site_goes_on_by_itself(tmp_path, monkeypatch):
     data = tmp_path / "data"
     data.mkdir()
