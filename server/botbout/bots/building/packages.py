@@ -11,7 +11,7 @@ import trio
 from botbout.bots.description import Description
 from botbout.bots.detection.sources import Sources
 from botbout.bots.ecosystem import Ecosystem, Requirement, Unavailable, Wanted
-from botbout.bots.fetching.fetcher import IS_OFF, Fetcher, Request, Supplied
+from botbout.bots.fetching.fetcher import Fetcher, Request, Supplied
 from botbout.bots.languages import LANGUAGES
 from botbout.bots.runtime import Runtime
 from botbout.model.environments import Installation
@@ -74,7 +74,7 @@ class Packages(NamedTuple):
         if others := [name for _, names in reasons[_MOST_REASONS:] for name in names]:
             said.append(f"Nor can {listed_few(others)}.")
         hint = "That does no harm if the bot runs without it. Otherwise check its name and version."
-        if IS_OFF in by_reason:
+        if any(lock.limits.off and lock.left_out for lock in self.locks):
             hint = "Ask the organiser if you need it."
             return Problem(one_line(" ".join(said)), hint, "Leave out --packages off to fetch it.")
         is_limit = any(each.is_past_a_limit for lock in self.locks for each in lock.left_out)
@@ -126,6 +126,8 @@ def _wanted(
 
 
 def _mentioned_first(wanted: Wanted, sources: Sources) -> tuple[Requirement, ...]:
+    if len(wanted.requirements) < 2:
+        return wanted.requirements
     words = {word for path in sources.own for word in _words(sources.opening(path))}
     return tuple(sorted(wanted.requirements, key=lambda each: words.isdisjoint(_words(each.name))))
 

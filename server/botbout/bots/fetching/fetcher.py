@@ -36,7 +36,7 @@ from botbout.support.text import counted, listed_few, one_line
 _MOST_AT_ONCE = 8
 _NEWS_SECONDS = 10
 _DOUBT_SECONDS = 3600  # after which what could not be had is asked for again
-IS_OFF = "this machine fetches no packages"
+_IS_OFF = "this machine fetches no packages"
 
 
 class Request(NamedTuple):
@@ -137,7 +137,7 @@ class Fetcher:
         lock = Lock(ecosystem.name, request.runtime.version, limits=limits)
         if not (lacking := ecosystem.lacking(wanted, request.installation)) or limits.off:
             names = map(str, lacking[: limits.count])
-            left_out = tuple(LeftOut(each, IS_OFF, is_past_a_limit=True) for each in names)
+            left_out = tuple(LeftOut(each, _IS_OFF, is_past_a_limit=True) for each in names)
             return CacheEntry({}, replace(lock, left_out=left_out))
         # Which are left out may depend on which come first.
         whole, partial = request.key(limits), request.key(limits, request.ranked)
@@ -182,7 +182,7 @@ class Fetcher:
                 notify(f"Still fetching {names}: {tools.gateway.downloaded // MIB:,} MiB so far.")
 
         if self.limits.off:
-            raise _not_fetched(IS_OFF, "Leave out --packages off once.")
+            raise _not_fetched(_IS_OFF, "Leave out --packages off once.")
         runtimes = request.runtime, await self._python()
         try:
             with ExitStack() as stack:

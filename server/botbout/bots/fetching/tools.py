@@ -34,9 +34,11 @@ from botbout.sandbox import Finished, Quota, Sandbox
 from botbout.sandbox.workspace import remove_tree
 from botbout.support.text import counted, one_line, printable, shorten
 
-_QUOTA = Quota(memory_mb=2048, processes=256, building=True)
+_OFFLINE = Quota(memory_mb=2048, processes=256, building=True)
+_ONLINE = replace(_OFFLINE, sockets=True)
 _FILES_A_PACKAGE = 500
-_SCRIPT = 'export OUT="$TMPDIR/out"; mkdir "$OUT"; exec /bin/sh -ec "$1" >&2'
+# Its stdout stays open, since a program that closes it is watched ten times as often.
+_SCRIPT = 'export OUT="$TMPDIR/out"; mkdir "$OUT"; exec /bin/sh -ec "$1" 3>&1 >&2'
 _ADDRESS = re.compile(r"https?://\S+")
 
 
@@ -114,10 +116,10 @@ class SandboxedTools:
     async def online(
         self, script: str, files: Files, given: Mapping[str, Tree] | None = None
     ) -> Tree:
-        return await self._run(script, files, given or {}, is_online=True)
+        return await self._run(script, files, given or {}, _ONLINE)
 
     async def offline(self, script: str, files: Files, given: Mapping[str, Tree]) -> Tree:
-        return await self._run(script, files, given, is_online=False)
+        return await self._run(script, files, given, _OFFLINE)
 
     async def once(self, key: object, make: Callable[[], Awaitable[Tree]]) -> Tree:
         name = key_of("part", self.installation.runtime, self.installation.version, key)
@@ -135,7 +137,7 @@ class SandboxedTools:
             return tree
 
     async def _run(
-        self, script: str, files: Files, given: Mapping[str, Tree], *, is_online: bool
+        self, script: str, files: Files, given: Mapping[str, Tree], quota: Quota
     ) -> Tree:
         if self._seconds_left <= 0:
             raise self._too_slow
@@ -148,15 +150,14 @@ class SandboxedTools:
             for name, tree in given.items():
                 await trio.to_thread.run_sync(self._cache.lay_out, tree, root / "bot" / name)
             quota = replace(
-                _QUOTA,
+                quota,
                 scratch_mb=3 * self._limits.mb + 64,  # an archive, a tool's cache, and the result
                 files=_FILES_A_PACKAGE * max(self._limits.count, PackageLimits().count),
                 scratch_folder=str(scratch),
-                sockets=is_online,
             )
             finished = await self._finish(root, ("/bin/sh", "-c", _SCRIPT, "sh", script), quota)
             self._seconds_left -= finished.seconds
-            self._raise_for_failure(finished, is_online)
+            self._raise_for_failure(finished, is_online=quota.sockets)
             try:
                 return await trio.to_thread.run_sync(
                     self._cache.take_in, scratch / "out", self._limits.mb * MIB, self._too_large
@@ -189,7 +190,7 @@ class SandboxedTools:
     def _too_slow(self) -> Unavailable:
         return PastALimit(f"the bot's packages would take more than {self._limits.seconds:,} s")
 
-    def _raise_for_failure(self, finished: Finished, is_online: bool) -> None:
+    def _raise_for_failure(self, finished: Finished, *, is_online: bool) -> None:
         if self.gateway.failure:
             raise Unreachable(self.gateway.failure)
         if finished.stopped in ("scratch", "files") or (is_online and self.gateway.is_over_limit):
