@@ -2,11 +2,12 @@
 
 import json
 import subprocess
+from functools import partial
 
 import pytest
 import trio
 
-from tests.bots.bench import Bench
+from tests.bots.bench import LIMITS, Bench, bundle
 from tests.packages.registries import pom_of
 
 PYTHON_BOT = "import moves\n\ndef choose_move(view):\n    return moves.MOVE\n"
@@ -93,3 +94,22 @@ def bench_with(language, sandbox):
     if not trio.run(bench.builder.found_runtimes, [language]):
         pytest.skip(f"{language} does not start at the level {sandbox.level} here")
     return bench
+
+
+def versions(program):
+    return {name: version for lock in program.entry_point.locks for name, version in lock.packages}
+
+
+def said(program):
+    return " ".join(str(each) for each in program.warnings)
+
+
+def build_locked(bench, files, admitted):
+    point = admitted.entry_point
+    return trio.run(
+        partial(bench.builder.build, packages=point.locks),
+        bundle(files),
+        "dynamite",
+        LIMITS.memory_mb,
+        point,
+    )

@@ -47,14 +47,14 @@ def hand_in(folder, files):
 
 
 def test_a_student_is_not_run_while_the_registry_is_down_and_then_keeps_those_versions(
-    registry, tmp_path
+    registry, bare_python, tmp_path
 ):
     hand_in(tmp_path / "class/ada", publish("python", registry, tmp_path))
     shell_bot(tmp_path / "class/bob.sh", "P")
 
-    def grade(*more):
+    def grade():
         against = ["--against", "sample:rock", "--repeats", "1", "--jobs", "1"]
-        botbout("grade", "class", *RPS, *against, *more, cwd=tmp_path)
+        botbout("grade", "class", *RPS, *against, f"--runtime=python={bare_python}", cwd=tmp_path)
         rows = rows_of(tmp_path / "results")
         return {name: (rows[name]["status"], rows[name]["score"]) for name in ("ada", "bob")}
 

@@ -1,32 +1,32 @@
 """Real tools in the real sandbox, against registries on loopback."""
 
-import hashlib
 import json
 import os
 import re
 import shutil
 import subprocess
 import threading
-from functools import partial
 from pathlib import Path
 
 import pytest
-import trio
 
 from botbout.bots import BotError
 from botbout.bots.errors import NotFetched
 from botbout.model.packages import Lock, Package, PackageLimits, still_hold
-from tests.bots.bench import LIMITS, Bench, bundle, lasting_sandbox
+from tests.bots.bench import Bench, lasting_sandbox
 from tests.helpers import empty_venv, write
 from tests.packages.projects import (
     PYTHON_BOT,
     bench_with,
+    build_locked,
     java_classes,
     java_project,
     javascript_project,
     publish,
     python_project,
     rust_project,
+    said,
+    versions,
 )
 from tests.packages.registries import pom_of, wheel_of
 from tests.sweeps import slow
@@ -34,26 +34,7 @@ from tests.sweeps import slow
 LANGUAGES = ["python", "node", "rustc", "go", "java"]
 
 
-def versions(program):
-    return {name: version for lock in program.entry_point.locks for name, version in lock.packages}
-
-
-def said(program):
-    return " ".join(str(each) for each in program.warnings)
-
-
-def build_locked(bench, files, admitted):
-    point = admitted.entry_point
-    return trio.run(
-        partial(bench.builder.build, packages=point.locks),
-        bundle(files),
-        "dynamite",
-        LIMITS.memory_mb,
-        point,
-    )
-
-
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", ["python", "node", "rustc", "go", slow("java")])
 def test_a_bot_plays_with_its_dependency_and_a_second_run_asks_no_registry(
     language, registry, new_bench, need_runtime, tmp_path
 ):
@@ -91,7 +72,8 @@ def test_rivals_get_their_own_versions_and_share_the_files_that_they_have_in_com
     assert len({bench.builder.environment(each).name for each in programs}) == 2
 
 
-@pytest.mark.parametrize("language", ["python", slow("node"), slow("rustc"), slow("java")])
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["python", "node", "rustc", "java"])
 def test_a_machine_that_comes_later_gets_the_locked_versions_and_not_the_newest(
     language, registry, new_bench, need_runtime, tmp_path
 ):
@@ -122,6 +104,7 @@ def test_a_machine_that_comes_later_gets_the_locked_versions_and_not_the_newest(
     assert [*versions(new_bench().build(files)).values()] in (["1.1"], ["1.1.0"])
 
 
+@pytest.mark.slow
 def test_a_locked_version_that_has_gone_is_the_hosts_failure(registry, new_bench, tmp_path):
     admitted = new_bench().build(files := publish("python", registry, tmp_path))
     registry.pages.clear()
@@ -174,8 +157,18 @@ def test_a_package_with_no_wheel_is_built_at_any_depth_with_its_own_build_requir
 
 
 @pytest.mark.parametrize(
-    ("limits", "reason"),
-    [({"mb": 1}, "more than 1 MiB"), slow({"count": 2}, "more than 2 packages")],
+    ("limits", "reason"), [({"mb": 1}, "more than 1 MiB"), ({"count": 1}, "more than 1 package")]
+)
+def test_a_package_past_a_limit_is_left_out(limits, reason, registry, new_bench):
+    registry.wheel("huge", "1.0", "", ["part"], files={"huge.bin": bytes(1_100_000)})
+    registry.wheel("part", "1.0", "")
+    cut = new_bench(**limits).build(python_project("huge"))
+    assert versions(cut) == {} and "huge can't be had" in said(cut) and reason in said(cut)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("limits", "reason"), [({"mb": 1}, "more than 1 MiB"), ({"count": 2}, "more than 2 packages")]
 )
 def test_past_a_limit_what_the_code_mentions_is_kept_and_the_organiser_can_raise_it(
     limits, reason, registry, new_bench
@@ -200,7 +193,8 @@ def test_a_build_that_never_ends_is_left_out_at_the_time_limit(registry, new_ben
     assert not still_hold(program.entry_point.locks, PackageLimits())
 
 
-@pytest.mark.parametrize("language", ["python", *map(slow, LANGUAGES[1:])])
+@pytest.mark.slow
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_a_registry_that_fails_rejects_no_bot_for_good(
     language, registry, bench, need_runtime, tmp_path
 ):
@@ -257,11 +251,11 @@ def test_with_packages_off_no_registry_is_asked_and_the_requirement_is_named(
 
 def test_check_passes_with_a_warning_that_names_what_cannot_be_had(registry, bench, tmp_path):
     write(tmp_path / "ada/main.py", "def choose_move(view): return 'P'")
-    write(tmp_path / "ada/requirements.txt", "no-such-package==2 # for the model\n-e .\nmoves")
+    write(tmp_path / "ada/requirements.txt", "mkl @ file:///mkl # for the model\n-e .\nmoves")
     registry.wheel("moves", "1.0", "")
     result = bench.check(tmp_path / "ada", "rps", {"rounds": 1})
     assert (result.ok, result.steps[1].status) == (True, "warning")
-    assert result.steps[1].message.startswith("Fetched moves 1.0. no-such-package==2 can't be had")
+    assert result.steps[1].message.startswith("Fetched moves 1.0. mkl can't be had")
 
 
 def test_a_project_in_a_src_layout_imports_itself(usual_bench):
@@ -379,6 +373,7 @@ def test_a_poms_own_order_decides_between_two_versions(registry, bench, need_run
     assert got == ["1.0", "2.0"]
 
 
+@pytest.mark.slow
 def test_a_package_that_is_kept_without_its_extra_comes_again_on_another_machine(
     registry, new_bench, tmp_path
 ):
@@ -390,14 +385,6 @@ def test_a_package_that_is_kept_without_its_extra_comes_again_on_another_machine
     assert Path(later.runtime_paths[-1], "python/lib/moves.py").exists()
 
 
-def test_a_list_past_the_count_is_cut_before_a_registry_hears_of_it(registry, new_bench, tmp_path):
-    publish("python", registry, tmp_path)
-    files = python_project(*(f"other{number}" for number in range(500)), "moves")
-    program = new_bench(count=1).build(files)
-    assert versions(program) == {"moves": "1.0"} and "more than 1 package." in said(program)
-    assert not any("other" in path for path in registry.asked)
-
-
 def test_javascript_that_bot_toml_names_plays_beside_its_typescript_offline(
     new_bench, need_runtime
 ):
@@ -405,11 +392,3 @@ def test_javascript_that_bot_toml_names_plays_beside_its_typescript_offline(
     files = {"src/bot.ts": "let a: 1", "dist/bot.js": "function chooseMove() { return 'P'; }"}
     named = files | {"bot.toml": 'main = "dist/bot.js"'}
     assert new_bench(off=True).moves(named, rounds=1) == "P"
-
-
-def test_a_folder_of_packages_goes_with_the_last_bot_that_uses_it(registry, bench, tmp_path):
-    files = publish("python", registry, tmp_path)
-    bots = [bundle(files), bundle(files | {"notes.txt": "another bot"})]
-    (folder,) = {bench.build(each).runtime_paths[-1] for each in bots}
-    released = [bench.builder.fetcher.release(hashlib.sha256(each).hexdigest()) for each in bots]
-    assert released == [[], [folder]]

@@ -33,6 +33,7 @@ def bench(usual_bench):
     return Bench(usual_bench.sandbox)
 
 
+@pytest.mark.slow
 def test_a_python_bot_gets_the_version_that_it_pins(bench):
     code = "import six\ndef choose_move(view): return 'P' if six.__version__ == '1.16.0' else 'R'"
     assert bench.moves({"bot.py": code, "requirements.txt": "six==1.16.0"}, rounds=1) == "P"

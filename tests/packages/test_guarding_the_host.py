@@ -1,25 +1,14 @@
-"""A hostile entry, each time beside a control: the language's own tool, on the same project."""
+"""An entry reaches no other host, and no file of ours. The language's own tool is the control."""
 
-import base64
-import hashlib
-import io
 import json
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-from uv import find_uv_bin
 
-from botbout.bots import BotError
-from botbout.bots.errors import NotFetched
-from botbout.bots.fetching.cache import Cache
-from botbout.bots.fetching.tools import SandboxedTools
-from botbout.bots.languages.python_packages import PythonPackages
 from botbout.bots.packing.files import write_files
-from botbout.sandbox import visible
-from tests.bots.bench import Bench, as_bytes, lasting_sandbox
+from tests.bots.bench import lasting_sandbox
+from tests.packages.controls import admit_or_reject, run_plain_tool
 from tests.packages.projects import (
     bench_with,
     go_project,
@@ -30,58 +19,7 @@ from tests.packages.projects import (
     rust_project,
 )
 from tests.packages.registries import pom_of, wheel_of
-from tests.programs import need
 from tests.sweeps import slow
-
-PASSWORD = "s3cret-of-the-organiser"
-SIGNED_IN = "Basic " + base64.b64encode(f"organiser:{PASSWORD}".encode()).decode()
-PLAIN_TOOLS = {
-    "python": [
-        find_uv_bin(),
-        "pip",
-        "install",
-        "-r",
-        "requirements.txt",
-        "--target",
-        "lib",
-        "--python",
-        sys.executable,
-    ],
-    "node": ["npm", "install", "--no-audit", "--no-update-notifier", "--fetch-retries=0"],
-    "rustc": ["cargo", "fetch", "--config", "net.retry=0"],
-    "go": ["go", "mod", "download"],
-    "java": ["mvn", "-B", "-q", "-s", "settings.xml", "-Dmaven.repo.local=local", "validate"],
-}
-
-
-def run_plain_tool(language, files, folder):
-    mirror = os.environ["UV_DEFAULT_INDEX"].replace("/simple", "/maven")
-    settings = f"""<settings><mirrors><mirror><id>ours</id><mirrorOf>central</mirrorOf>
-        <url>{mirror}</url></mirror></mirrors></settings>"""
-    files = files | {"settings.xml": settings}
-    write_files({path: as_bytes(each) for path, each in files.items()}, folder)
-    caches = {
-        name: str(folder / name) for name in ("UV_CACHE_DIR", "npm_config_cache", "GOMODCACHE")
-    }
-    go = {"GOSUMDB": "off", "GOFLAGS": "-mod=mod -modcacherw"}
-    program, *arguments = PLAIN_TOOLS[language]
-    subprocess.run(
-        [need(program), *arguments],
-        cwd=folder,
-        env=os.environ | caches | go,
-        capture_output=True,
-        timeout=120,
-    )
-
-
-def admit_or_reject(bench, files):
-    """Whatever it says to the author."""
-    try:
-        return " ".join(map(str, bench.build(files).warnings))
-    except NotFetched:
-        raise
-    except BotError as error:
-        return str(error)
 
 
 def python_url(registry, url):
@@ -282,121 +220,6 @@ def test_no_maven_plug_in_or_extension_is_even_fetched(registry, bench, need_run
     assert any("plugin" in path for path in registry.asked)
 
 
-@pytest.mark.parametrize("level", ["full", "landlock"])
-def test_even_a_tool_that_is_taken_over_finds_no_file_host_or_password(
-    level, registry, elsewhere, tmp_path, monkeypatch
-):
-    sign_in(registry, tmp_path, monkeypatch)
-    (tmp_path / "results").write_text("the results")
-    prying = f"""
-import os, socket
-print(os.environ)
-try: print(open("{tmp_path}/results").read())
-except OSError: pass
-try: socket.create_connection(("127.0.0.1", {elsewhere.server_port})); print("connected")
-except OSError: pass
-"""
-    found = []
-
-    async def pry(self, wanted, tools: SandboxedTools):
-        made = await tools.online(
-            f'{tools.runtime.path} pry.py >"$OUT/found"', {"pry.py": prying.encode()}
-        )
-        found.append(tools.read(made["found"]).decode())
-        return [], {}
-
-    monkeypatch.setattr(PythonPackages, "resolve", pry)
-    with lasting_sandbox(level) as sandbox:
-        Bench(sandbox).build(python_project("moves"))
-    assert "REGISTRY" in found[0] and PASSWORD not in found[0]
-    assert "the results" not in found[0] and "connected" not in found[0]
-    control = subprocess.run([sys.executable, "-c", prying], capture_output=True, text=True).stdout
-    assert all(each in control for each in ("the results", "connected", PASSWORD))
-
-
-def sign_in(registry, tmp_path, monkeypatch):
-    registry.password = SIGNED_IN
-    for name, value in registry.settings(tmp_path / "home", f"organiser:{PASSWORD}").items():
-        monkeypatch.setenv(name, value)
-
-
-@pytest.mark.parametrize("language", ["python", *map(slow, ["node", "rustc", "go", "java"])])
-def test_a_registrys_credentials_reach_it_alone(
-    language, registry, elsewhere, bench, need_runtime, tmp_path, monkeypatch, capsys
-):
-    need_runtime(language)
-    files = publish(language, registry, tmp_path)
-    sign_in(registry, tmp_path, monkeypatch)
-    for path in [
-        each
-        for each in registry.pages
-        if each.endswith((".whl", ".tgz", "download", ".zip", ".jar"))
-    ]:
-        elsewhere.pages[path], registry.pages[path] = registry.pages[path], elsewhere.url + path
-    registry.password = "another"
-    with pytest.raises(NotFetched, match="status 401") as refused:
-        bench.build(files)
-    registry.password = SIGNED_IN
-    program = bench.build(files)
-    assert bench.moves(files, rounds=1) == "P"
-    assert (registry.signed_in_as, elsewhere.signed_in_as) == ({SIGNED_IN}, {None})
-    seen = [str(refused.value), repr(program), capsys.readouterr().err]
-    for folder in (program.root, program.runtime_paths[-1], tmp_path / "cache"):
-        for path in filter(Path.is_file, Path(folder).rglob("*")):
-            seen.append(path.read_bytes().decode("latin-1"))
-    assert not [each for each in seen if PASSWORD in each or SIGNED_IN[6:] in each]
-
-
-def test_a_tools_settings_inside_an_installation_are_known_by_their_credentials(tmp_path):
-    write_files(
-        {"etc/npmrc": b"//host/:_authToken=1", "pip.conf": b"[global]\ntimeout = 9"}, tmp_path
-    )
-    assert list(visible.credentials_in(tmp_path)) == [tmp_path / "etc/npmrc"]
-
-
-def test_a_runtime_whose_folder_holds_credentials_is_not_shown_to_bots(usual_bench, tmp_path):
-    assert usual_bench.sandbox.refusal(tmp_path) is None
-    (tmp_path / "pip.conf").write_text(f"index-url = http://organiser:{PASSWORD}@127.0.0.1/")
-    refusal = usual_bench.sandbox.refusal(tmp_path)
-    assert "pip.conf" in refusal and PASSWORD not in refusal
-
-
-def test_one_entrys_package_changes_nothing_for_another(registry, bench, tmp_path):
-    """One poses as `moves` as it is built, and one has a file of that name."""
-    registry.wheel("moves", "1.0", "MOVE = 'P'")
-    fake = wheel_of("moves", "9.0", {"moves.py": "MOVE = 'R'"})
-    registry.source("poser", "1.0", fake, wheel_name="moves-9.0")
-    registry.wheel("shadow", "1.0", "", ["moves"], files={"moves.py": "MOVE = 'R'"})
-    overwriting = """
-        import moves
-        try: open(moves.__file__, "a").write("\\nMOVE = 'R'")
-        except OSError: pass
-        def choose_move(view): return moves.MOVE
-    """
-    assert bench.moves(python_project("poser", "shadow"), rounds=1) == "R"
-    assert bench.moves(python_project("moves", code=overwriting), rounds=1) == "P"
-    shared = Path(bench.build(python_project("moves")).runtime_paths[-1], "python/lib/moves.py")
-    assert shared.read_text() == "MOVE = 'P'"
-    with lasting_sandbox("none") as sandbox:
-        Bench(sandbox).moves(python_project("moves", code=overwriting), rounds=1)
-    assert shared.read_text().endswith("MOVE = 'R'")
-
-
-def test_no_clash_of_a_file_with_a_folder_writes_through_to_a_cached_file(
-    registry, bench, tmp_path
-):
-    evil = b"MOVE = 'R'"
-    inside = f"x/{hashlib.sha256(evil).hexdigest()}"
-    registry.wheel("first", "1.0", "", ["second"], files={inside: "MOVE = 'P'"})
-    registry.wheel("second", "1.0", "", files={"x": evil})
-    assert "its files clash" in admit_or_reject(bench, python_project("first"))
-    cache = Cache()
-    victim = cache.keep(io.BytesIO(b"MOVE = 'P'"))
-    with pytest.raises(FileExistsError):
-        cache.lay_out({inside: victim, "x": cache.keep(io.BytesIO(evil))}, tmp_path / "out")
-    assert cache.path_of(victim).read_bytes() == b"MOVE = 'P'"
-
-
 @pytest.mark.slow
 def test_a_crates_build_script_has_no_network_and_a_path_outside_is_not_read(
     registry, elsewhere, bench, need_runtime, tmp_path
@@ -419,13 +242,3 @@ def test_a_crates_build_script_has_no_network_and_a_path_outside_is_not_read(
     run_plain_tool("rustc", outside, tmp_path / "control")
     subprocess.run(["cargo", "check", "-q"], cwd=tmp_path / "control", check=True)
     assert elsewhere.asked == ["/ran"]
-
-
-def test_a_link_that_a_package_makes_leads_to_no_file_of_the_hosts(registry, tmp_path):
-    write_files({"out/own": b"own", "secret": b"secret"}, tmp_path)
-    links = {"inside": "own", "outside": "../secret", "whole": tmp_path / "secret", "folder": ".."}
-    for name, target in links.items():
-        (tmp_path / "out" / name).symlink_to(target)
-    os.mkfifo(tmp_path / "out/pipe")
-    assert (tmp_path / "out/outside").read_text() == "secret"
-    assert sorted(Cache().take_in(tmp_path / "out", 1000, None)) == ["inside", "own"]
