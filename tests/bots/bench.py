@@ -6,6 +6,7 @@ import tarfile
 import threading
 import zipfile
 from contextlib import contextmanager
+from functools import partial
 from queue import SimpleQueue
 from textwrap import dedent
 
@@ -98,8 +99,8 @@ def lasting_sandbox(level=None, private=()):
 
 
 class Bench:
-    def __init__(self, sandbox, **runtimes):
-        self.sandbox = sandbox
+    def __init__(self, sandbox, warm=None, **runtimes):
+        self.sandbox, self.warm = sandbox, warm
         self.builder = Builder(sandbox, runtimes)
 
     def build(self, files, game="dynamite", memory_mb=LIMITS.memory_mb):
@@ -121,7 +122,7 @@ class Bench:
         spec = MatchSpec(
             GameRef(game), rules, seed, bots, limits, retraced_seats=(seat,) * retraced
         )
-        return trio.run(play, spec, programs, self.sandbox)
+        return trio.run(partial(play, warm=self.warm), spec, programs, self.sandbox)
 
     def moves(self, files, game="dynamite", seat=0, **options):
         """The bot's moves in a match without faults, as one string."""

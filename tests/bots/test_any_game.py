@@ -1,6 +1,7 @@
 """Starters and samples for games that botbout knows nothing about, in the real sandbox."""
 
 import sys
+from functools import partial
 
 import pytest
 import trio
@@ -57,9 +58,8 @@ class Odd(Game):
 
 def match(bench, reference, programs, seed="1"):
     bots = tuple(BotRef(f"bot{seat}", "") for seat in range(len(programs)))
-    result = trio.run(
-        play, MatchSpec(find_game(reference), {}, seed, bots, LIMITS), programs, bench.sandbox
-    )
+    spec = MatchSpec(find_game(reference), {}, seed, bots, LIMITS)
+    result = trio.run(partial(play, warm=bench.warm), spec, programs, bench.sandbox)
     assert [seat.fault for seat in result.seats if seat.fault] == []
     return result
 

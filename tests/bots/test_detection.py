@@ -381,8 +381,9 @@ def test_too_much_source_to_search_is_refused():
 
 @pytest.mark.parametrize("name", ["a.py", "a.js"])
 @pytest.mark.parametrize("piece", ["(", "-", "a.", "a+", "if 1:\n ", "`${", "{a:", "/[", ")", "\0"])
-def test_code_that_nests_without_end_is_read_like_any_other_mistake(name, piece):
-    assert describe(bundle({name: piece * (100_000 // len(piece)) + "a"}), "rps").dialect == "wire"
+@pytest.mark.parametrize("size", [20_000, pytest.param(100_000, marks=pytest.mark.slow)])
+def test_code_that_nests_without_end_is_read_like_any_other_mistake(name, piece, size):
+    assert describe(bundle({name: piece * (size // len(piece)) + "a"}), "rps").dialect == "wire"
 
 
 def test_a_plug_in_has_the_random_sample_if_it_shows_its_legal_moves(monkeypatch):

@@ -7,6 +7,7 @@ from botbout.sandbox.meter import Usage
 from botbout.sandbox.stopwatch import Stopwatch
 from tests.bots.bench import LIMITS, PAPER_PY, Bench, lasting_sandbox
 from tests.bots.programs import c_bot, java_bot, rust_bot
+from tests.sweeps import slow
 
 SMALL = replace(LIMITS, memory_mb=128)
 C_DIG = (
@@ -36,7 +37,7 @@ DIGGERS = {
 }
 
 
-@pytest.mark.parametrize("runtime", DIGGERS)
+@pytest.mark.parametrize("runtime", ["cc", "rustc", slow("cxx"), slow("java")])
 def test_deep_recursion_works_and_an_endless_one_is_named(bench, need_runtime, runtime):
     need_runtime(runtime)
     fault = bench.fault(DIGGERS[runtime], limits=LIMITS if runtime == "java" else SMALL)

@@ -129,6 +129,7 @@ def test_a_library_that_was_left_behind_gets_a_hint(bench, need_runtime):
         bench.build({"a.c": c_bot(1, "#include <no/such.h>")})
 
 
+@pytest.mark.slow
 def test_cmake_works_at_landlock(need_runtime):
     need_runtime("cmake")
     with lasting_sandbox("landlock") as sandbox:

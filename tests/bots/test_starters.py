@@ -42,7 +42,9 @@ def test_every_template_plays_what_its_comment_says(bench, need_runtime, tmp_pat
     assert bench.moves(pack(path).data, game) == MOVES[game]
 
 
-@pytest.mark.parametrize("language", RUNTIME_OF)
+@pytest.mark.parametrize(
+    "language", [each if each in ("python", "c") else slow(each) for each in RUNTIME_OF]
+)
 def test_a_template_in_each_language_passes_check(bench, need_runtime, tmp_path, language):
     need_runtime(RUNTIME_OF[language])
     new("my bot", language=language, game="dynamite")

@@ -108,6 +108,19 @@ def test_an_ended_childs_unknown_time_is_sleep_only_on_an_idle_host(referee_wait
     assert script.clock.spent == charged_ms * MS
 
 
+@pytest.mark.parametrize(
+    ("crowded_ms_ago", "ended", "charged_ms"),
+    [(100, 1, 0), (100, 0, 20), (300, 1, 20)],
+    ids=["children end on a busy host", "no child ends", "the host is idle again"],
+)
+def test_time_that_an_ended_child_may_have_waited_is_not_sleep(crowded_ms_ago, ended, charged_ms):
+    script = Script()
+    script.move(1, wall=10, referee_wait=10)
+    script.clock.settle(script.after(crowded_ms_ago))
+    assert script.move(10, wall=2, ended=ended) is None
+    assert script.clock.spent == charged_ms * MS
+
+
 def test_cpu_used_during_a_pause_is_never_forgiven():
     script = Script()
     paused = script.after(1)

@@ -10,6 +10,7 @@ import pytest
 
 from botbout_protocol.messages import json_schema
 from tests.helpers import botbout, play, python_bot, shell_bot, write
+from tests.sweeps import slow
 
 VECTORS = Path(__file__).parents[1] / "vectors/dynamite.jsonl"
 CASES = [json.loads(line) for line in VECTORS.read_text().splitlines()]
@@ -121,11 +122,19 @@ FAULTS = {
     "wrong round": (READY + """echo '{"move":"R","round":2}'""", "protocol_error", 1, "round 2"),
     "stops itself": (READY + "kill -STOP $$", "timeout", 1, "within 200 ms"),
 }
+# At landlock a bot's process is a child of ours, so its end is seen in another way.
+ENDS = ("exit at once", "signal", "closed stdout", "child keeps stdout", "child goes on alone")
 
 
-@pytest.mark.parametrize("sandbox", [None, "landlock"])
-@pytest.mark.parametrize(("script", "kind", "round", "words"), FAULTS.values(), ids=FAULTS)
-def test_a_fault_explains_itself(script, kind, round, words, sandbox, tmp_path, paper):
+@pytest.mark.parametrize(
+    ("name", "sandbox"),
+    [
+        *((name, None) for name in FAULTS),
+        *((name, "landlock") if name in ENDS else slow(name, "landlock") for name in FAULTS),
+    ],
+)
+def test_a_fault_explains_itself(name, sandbox, tmp_path, paper):
+    script, kind, round, words = FAULTS[name]
     bot = write(tmp_path / "bot.sh", script)
     ours, theirs = play(bot, paper, move_ms=200, startup_ms=500, sandbox=sandbox).seats
     assert (ours.fault.kind, ours.fault.round) == (
@@ -177,7 +186,7 @@ def test_two_bots_that_both_fail_to_start_draw(tmp_path):
     assert [(seat.rank, seat.fault.round) for seat in seats] == [(1, 0), (1, 0)]
 
 
-@pytest.mark.parametrize("bet", [99, -1, 1.5, True])
+@pytest.mark.parametrize("bet", [99, slow(-1), slow(1.5), slow(True)])
 def test_after_an_invalid_bet_the_other_seats_finish(bet, tmp_path):
     wrong = python_bot(tmp_path / "wrong.py", f"move = {bet!r} if round == 3 else 1")
     steady = shell_bot(tmp_path / "steady.sh", 1)

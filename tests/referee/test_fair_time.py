@@ -13,6 +13,7 @@ from botbout.errors import HostError
 from botbout.referee import clock
 from botbout.runners.machine import Machine
 from botbout.sandbox import box, stopwatch
+from botbout.sandbox.claims import pinned_to
 from tests.background import Command
 from tests.helpers import (
     botbout,
@@ -114,22 +115,22 @@ def test_a_busy_host_neither_hides_sleep_nor_blames_a_bot_that_forks(
     sandbox, tmp_path, monkeypatch
 ):
     async def on_a_busy_host(machine, spec, play_match=Machine.play):
-        with busy_processes(8):
+        with pinned_to(min(os.sched_getaffinity(0))), busy_processes(4):
             loaded.append(spec)
             return await play_match(machine, spec)
 
     loaded = []
     monkeypatch.setattr(Machine, "play", on_a_busy_host)
-    sleeper = python_bot(tmp_path / "sleeper.py", "time.sleep(0.25 if round == 10 else 0.02)")
+    sleeper = python_bot(tmp_path / "sleeper.py", "time.sleep(0.25 if round == 4 else 0.02)")
     script = """while read l; do seq 200000 | tail -n 1 >/dev/null; echo '{"move":"R"}'; done"""
     forker = write(tmp_path / "fork.sh", script)
-    seats = play(sleeper, forker, move_ms=100, rules={"max_rounds": 11}, sandbox=sandbox).seats
+    seats = play(sleeper, forker, move_ms=100, rules={"max_rounds": 5}, sandbox=sandbox).seats
     assert len(loaded) == 1
-    assert (seats[0].fault.kind, seats[0].fault.round, seats[1].fault) == ("timeout", 10, None)
+    assert (seats[0].fault.kind, seats[0].fault.round, seats[1].fault) == ("timeout", 4, None)
 
 
 @LEVELS
-@pytest.mark.parametrize("deals", [20, slow(200)])
+@pytest.mark.parametrize("deals", [8, slow(200)])
 def test_40_ms_of_cpu_never_forfeits_against_16_spinning_threads(sandbox, deals, tmp_path):
     thinker = python_bot(tmp_path / "thinker.py", COMPUTE.format(0.04) + "move = 1")
     spinner = write(tmp_path / "spinner.py", ANSWERING_SPINNERS)
@@ -259,10 +260,20 @@ int main(void) {
     }
 }
 """
+IGNORED, UNWAITED = ".sa_handler = SIG_IGN", ".sa_flags = SA_NOCLDWAIT"
 
 
-@pytest.mark.parametrize("sandbox", [None, "namespaces", "landlock"])
-@pytest.mark.parametrize("how", [".sa_handler = SIG_IGN", ".sa_flags = SA_NOCLDWAIT"])
+@pytest.mark.parametrize(
+    ("sandbox", "how"),
+    [
+        (None, IGNORED),
+        ("namespaces", IGNORED),
+        ("landlock", UNWAITED),
+        slow(None, UNWAITED),
+        slow("namespaces", UNWAITED),
+        slow("landlock", IGNORED),
+    ],
+)
 def test_work_in_children_that_nobody_waits_for_is_charged(sandbox, how, tmp_path, rock):
     need("cc")
     bot = write(tmp_path / "bot.c", BRIEF_CHILDREN % how)
@@ -272,8 +283,9 @@ def test_work_in_children_that_nobody_waits_for_is_charged(sandbox, how, tmp_pat
 
 
 @pytest.mark.parametrize("sandbox", ["namespaces", "landlock"])
-def test_children_that_are_waited_for_are_never_taken_for_lost(sandbox, tmp_path, rock):
+@pytest.mark.parametrize("move_ms", [400, slow(2000)])
+def test_children_that_are_waited_for_are_never_taken_for_lost(sandbox, move_ms, tmp_path, rock):
     loop = "read l; echo {}; while :; do (seq 9 | (sort | tail -n 1) >/dev/null); done"
     bot = write(tmp_path / "bot.sh", loop)
-    fault = play(bot, rock, move_ms=2000, sandbox=sandbox).seats[0].fault
+    fault = play(bot, rock, move_ms=move_ms, sandbox=sandbox).seats[0].fault
     assert fault.kind == "timeout" and "nobody waited for" not in fault.message

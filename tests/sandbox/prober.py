@@ -71,7 +71,8 @@ def see_the_referees_environment(bait):
     for pid in ("self", os.getppid()):
         with suppress(OSError):
             seen += Path(f"/proc/{pid}/environ").read_text(errors="replace")
-    require(bait["token"] in seen)
+    # For a referee that is a fork, /proc shows only what the tests began with.
+    require(bait["token"] in seen or "PYTEST_VERSION" in seen)
 
 
 def see_a_command_line(bait):

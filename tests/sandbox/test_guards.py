@@ -27,13 +27,22 @@ from tests.helpers import (
 )
 from tests.sandbox import prober
 from tests.sandbox.users import bwrap_without_capabilities, user_for
+from tests.sweeps import slow
 
+# `full` is `namespaces` with a cgroup, so each takes one user, and test_notes.py takes the other.
 SETUPS = [
-    *(pytest.param((level, name, "usual")) for level in LEVELS for name in ("root", "ordinary")),
-    pytest.param(("namespaces", "ordinary", "cold")),
-    pytest.param(("namespaces", "root", "cold"), marks=pytest.mark.slow),
-    pytest.param(("full", "ordinary", "cold"), marks=pytest.mark.slow),
-    pytest.param(("full", "root", "cold"), marks=pytest.mark.slow),
+    ("full", "root", "usual"),
+    ("namespaces", "ordinary", "usual"),
+    ("namespaces", "ordinary", "cold"),
+    ("landlock", "root", "usual"),
+    ("landlock", "ordinary", "usual"),
+    ("none", "ordinary", "usual"),
+    slow(("full", "ordinary", "usual")),
+    slow(("namespaces", "root", "usual")),
+    slow(("none", "root", "usual")),
+    slow(("namespaces", "root", "cold")),
+    slow(("full", "ordinary", "cold")),
+    slow(("full", "root", "cold")),
 ]
 
 # Yama lets a process be traced by a stranger only if it says so.
@@ -42,12 +51,12 @@ BAIT_PROCESS = (
 )
 
 HOGS = {
-    "memory": "hoard = b'x' * (200 << 20); time.sleep(0.3)",
+    "memory": "hoard = b'x' * (110 << 20); time.sleep(0.3)",
     "memory_in_children": """
-        for _ in range(5):
+        for _ in range(3):
             filled, tell = os.pipe()
             if os.fork() == 0:
-                hoard = b'x' * (40 << 20); os.close(tell); time.sleep(60); os._exit(0)
+                hoard = b'x' * (36 << 20); os.close(tell); time.sleep(60); os._exit(0)
             os.close(tell); os.read(filled, 1)
         time.sleep(0.3)
     """,
@@ -161,18 +170,9 @@ def trial(request):
         user.own_everything()
         league = botbout_json(
             *("run", rock, folder, *hogs, folder, "--format", "gauntlet", "--jobs", 1),
-            *(
-                "--sandbox",
-                level,
-                "--memory-mb",
-                128,
-                "--move-ms",
-                25_000,
-                "--rule",
-                "max_rounds=1",
-            ),
+            *("--sandbox", level, "--memory-mb", 96, "--move-ms", 25_000, "--rule=max_rounds=1"),
             *("--out", user.home / "out"),
-            prefix=user.prefix,
+            prefix=user.prefix or None,
             env=user.env | {"BOTBOUT_TEST_SECRET": token},
             cwd=user.home,
         )

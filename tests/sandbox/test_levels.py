@@ -55,6 +55,7 @@ def test_without_bubblewrap_a_league_plays_under_landlock(pair, tmp_path):
     assert [match["sandbox"] for match in league["matches"]] == ["landlock"]
 
 
+@pytest.mark.slow
 def test_the_samples_all_play_under_landlock(tmp_path):
     need("node")
     league = botbout_json("run", "--sandbox=landlock", "--format=gauntlet", *SHORT, cwd=tmp_path)
@@ -105,7 +106,7 @@ def test_a_machine_that_runs_out_of_memory_blames_no_bot(level, tmp_path):
     need("bwrap")
     hog = python_bot(tmp_path / "hog.py", "hoard = b'x' * (400 << 20)")
     with ExitStack() as stack:
-        small_machine = Cgroup(cgroup_home(), 250 << 20, 200, stack)
+        small_machine = Cgroup(cgroup_home(), 160 << 20, 200, stack)
         prefix = ["sh", "-c", small_machine.join_script() + 'exec "$@"', "sh"]
         done = botbout("match", hog, hog, "--sandbox", level, prefix=prefix, status=1)
     assert "ran out of memory" in done.stderr

@@ -11,6 +11,7 @@ from botbout.commands.doctor.advice import next_step
 from tests.helpers import botbout, shell_bot, write
 from tests.programs import missing, need
 from tests.sandbox.users import CHECKOUT, user_for
+from tests.sweeps import slow
 
 REAL_OLD = CHECKOUT / ".tools/old-bubblewrap/usr/bin/bwrap"
 
@@ -65,7 +66,7 @@ def look_around(user, variables):
     return subprocess.check_output(command, env=user.env | variables, cwd=user.home, text=True)
 
 
-@pytest.mark.parametrize("name", ["root", "ordinary"])
+@pytest.mark.parametrize("name", [slow("root"), "ordinary"])
 def test_a_program_finds_the_same_sandbox_without_the_size_flag(name):
     with user_for(name, "namespaces") as user:
         old = first_on_path(pretend(user.home / "bin", "0.6.1"))
