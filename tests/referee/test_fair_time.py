@@ -121,7 +121,8 @@ def test_a_busy_host_neither_hides_sleep_nor_blames_a_bot_that_forks(
 
     loaded = []
     monkeypatch.setattr(Machine, "play", on_a_busy_host)
-    sleeper = python_bot(tmp_path / "sleeper.py", "time.sleep(0.25 if round == 4 else 0.02)")
+    turn = COMPUTE.format("0.04 * (round == 1)") + "time.sleep(0.25 if round == 4 else 0.02)"
+    sleeper = python_bot(tmp_path / "sleeper.py", turn)
     script = """while read l; do seq 200000 | tail -n 1 >/dev/null; echo '{"move":"R"}'; done"""
     forker = write(tmp_path / "fork.sh", script)
     seats = play(sleeper, forker, move_ms=100, rules={"max_rounds": 5}, sandbox=sandbox).seats
