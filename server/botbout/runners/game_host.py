@@ -8,15 +8,14 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from botbout.bots import BotError, Builder
+from botbout.bots import Builder
 from botbout.errors import HostError
 from botbout.games.loading import trust
 from botbout.games.loading.copies import hidden_from_bots
-from botbout.games.programs.hosting import GAME_MEMORY_MB, Dialogue, Hosting, remember_hosting
-from botbout.games.registry import load_game
+from botbout.games.programs.hosting import Dialogue, Hosting, remember_hosting
 from botbout.model.records import GameRef, Level, Program
 from botbout.referee.game_pool import Lease, end_game_processes
-from botbout.runners.game_programs import cant_run, program_bundle
+from botbout.runners.game_programs import build_game
 from botbout.sandbox import Sandbox
 from botbout.sandbox.levels import SandboxUnavailable, enter_sandbox
 from botbout.support.threads import run_in_own_thread
@@ -46,14 +45,7 @@ async def _build(game: GameRef, hosting: Hosting) -> tuple[Sandbox, Program]:
     with ExitStack() as stack:
         sandbox = await _sandbox_for(game, hosting.sandbox, stack)
         builder = Builder(sandbox, dict(hosting.runtimes), hosting.packages)
-        name, admitted = load_game(game).name, hosting.entry_point
-        try:
-            data = program_bundle(game).data
-            program = await builder.build(
-                data, name, GAME_MEMORY_MB, admitted, packages=admitted.locks if admitted else None
-            )
-        except BotError as error:
-            raise cant_run(name, error) from None
+        program = await build_game(builder, game, hosting.entry_point)
         stack.callback(end_game_processes, sandbox.workspace)
         atexit.register(_close_unless_forked, stack.pop_all(), os.getpid())
     return sandbox, program

@@ -16,7 +16,6 @@ from botbout.bots.building.engine_probe import engine_options
 from botbout.errors import HostError
 from botbout.games.loading.copies import add_stored_copy, has_copy, is_program
 from botbout.games.loading.packing import MANIFEST, unzipped
-from botbout.games.programs.hosting import GAME_MEMORY_MB
 from botbout.games.registry import load_game
 from botbout.model.environments import Admission, EntryPoint, EnvironmentName, differing_parts
 from botbout.model.packages import USUAL_LIMITS, PackageLimits
@@ -28,7 +27,7 @@ from botbout.referee.game_pool import end_game_processes
 from botbout.referee.person import Console
 from botbout.referee.trace import trace_to
 from botbout.runners import game_host, with_tries
-from botbout.runners.game_programs import cant_run, program_bundle
+from botbout.runners.game_programs import build_game
 from botbout.sandbox import Sandbox, open_sandbox
 from botbout.sandbox.claims import usable_cores
 from botbout.support.notices import notify
@@ -167,18 +166,7 @@ class Machine:
         name, recorded = load_game(game).name, spec.game_entry_point
         program = self._game_programs.get((game.digest, recorded))
         if program is None or await self.builder.is_outdated(program):
-            bundle = await trio.to_thread.run_sync(program_bundle, game)
-            try:
-                program = await self.builder.build(
-                    bundle.data,
-                    name,
-                    GAME_MEMORY_MB,
-                    recorded,
-                    packages=recorded.locks if recorded else None,
-                )
-            except BotError as error:
-                self.builder.forget(bundle.digest)  # or no later try could succeed
-                raise cant_run(name, error) from None
+            program = await build_game(self.builder, game, recorded)
             self._game_programs[game.digest, recorded] = program
         self._check_environment(f"The game {name}", program, spec.game_environment)
         return program
