@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
+from botbout.sandbox.memory import share_bytes, whole_bytes
 from botbout.sandbox.open_files import OpenFiles, read_once
 
 _TICK_NS = 1_000_000_000 // os.sysconf("SC_CLK_TCK")
@@ -14,8 +15,6 @@ _AWAKE = (b"R", b"D")  # it wants a CPU, or the disk
 _CPUCLOCK_SCHED = 2
 _MISSES_OF_A_LOSER = 3
 _REAPED = b"X"
-_SHARES = {"smaps_rollup": (b"Pss_Anon:", b"Pss_Shmem:")}
-_WHOLE = {"status": (b"RssAnon:", b"RssShmem:")}
 
 
 class Usage(NamedTuple):
@@ -141,11 +140,11 @@ class Meter:
     def own_memory_bytes(self) -> int:
         """The memory of the processes last read, without files' pages, shared pages once. Slow."""
         bots = self._cpu_by_process.keys() - {self._not_the_bots}
-        shared = sum(_memory_bytes(pid, _SHARES) for pid in self._sharers)
+        shared = sum(share_bytes(pid) for pid in self._sharers)
         # A process can close smaps_rollup to us; status is cruder but always open.
-        total = shared + sum(_memory_bytes(pid, _SHARES | _WHOLE) for pid in bots)
+        total = shared + sum(share_bytes(pid) or whole_bytes(pid) for pid in bots)
         # That includes the parent's copy of each page that the bot has changed.
-        return min(total, sum(map(anonymous_bytes, bots))) if self._sharers else total
+        return min(total, sum(map(whole_bytes, bots))) if self._sharers else total
 
 
 def _is_unreaped(pid: int) -> bool:
@@ -170,22 +169,6 @@ def _wait_ns(thread_folder: str, read: Callable[[str], bytes] = read_once) -> in
         return int(read(f"{thread_folder}/schedstat").split()[1])
     except FileNotFoundError:
         return 0
-
-
-def anonymous_bytes(pid: int) -> int:
-    """A process's memory, without files' pages."""
-    return _memory_bytes(pid, _WHOLE)
-
-
-def _memory_bytes(pid: int, sources: dict[str, tuple[bytes, bytes]]) -> int:
-    with suppress(OSError):
-        for thread in os.listdir(f"/proc/{pid}/task"):
-            for name, keys in sources.items():
-                with suppress(OSError):
-                    lines = read_once(f"/proc/{pid}/task/{thread}/{name}").split(b"\n")
-                    if kib := sum(int(line.split()[1]) for line in lines if line.startswith(keys)):
-                        return kib * 1024
-    return 0
 
 
 def process_status(folder: str, read: Callable[[str], bytes] = read_once) -> list[bytes]:
