@@ -12,6 +12,7 @@ import pytest
 import trio
 
 from botbout.bots.errors import NotFetched
+from botbout.bots.languages.python_packages import _settings_of_pip
 from botbout.bots.packing.files import write_files
 from botbout.model.problems import Problem
 from tests.bots.bench import as_bytes, zipped
@@ -140,6 +141,7 @@ def test_serious_projects_pass_check_and_play_on_the_site_and_on_a_cluster(
     """Python's and npm's packages come from the real registries."""
     for name in ("UV_DEFAULT_INDEX", "NPM_CONFIG_USERCONFIG"):
         monkeypatch.delenv(name)
+    monkeypatch.setattr("botbout.bots.languages.python_packages._settings_of_pip", _settings_of_pip)
     projects = {
         "old": python_project("numpy==1.26.4", code=NUMPY_BOT.format("1.26")),
         "new": python_project("numpy>=2", code=NUMPY_BOT.format("2.")),
