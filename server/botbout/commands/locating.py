@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from botbout.bots import BotError, Bundle, Room, bot_name, find_bots, pack
 from botbout.bots.errors import rejecting
-from botbout.bots.packing.chosen_entry import as_uci, with_main, with_uci_format
+from botbout.bots.packing.chosen_entry import as_uci, with_uci_format
 from botbout.errors import InputError
 from botbout.games.registry import load_game
 from botbout.games.samples import SAMPLE_PREFIX, sample_path
@@ -52,15 +52,20 @@ class Located(NamedTuple):
         return bot_name(self.path) if os.path.exists(self.path) else one_line(self.path.stem)
 
     def pack(self, terms: Terms) -> Bundle:
+        """With its entry chosen as a student's is, so that it is one bot in every command."""
+        bundle = self.read(terms)
+        if self.student:
+            return bundle
+        with rejecting():
+            return _starters(terms).with_own_entry(bundle)
+
+    def read(self, terms: Terms) -> Bundle:
+        """Only a student's has its entry chosen."""
         room = Room(terms.bot_mb)
         if self.student:
             bundle = self.student.pack(is_in_league=self.is_in_league)
             return as_uci(bundle, room) if self.is_uci else bundle
-        bundle = pack(self.path, room, with_uci_format) if self.is_uci else pack(self.path, room)
-        if terms.starters:
-            with rejecting():
-                return _starters(terms).with_students_entry(bundle)
-        return with_main(bundle, terms.main, room)
+        return pack(self.path, room, with_uci_format) if self.is_uci else pack(self.path, room)
 
 
 def locate(bot: str, terms: Terms) -> Located:
@@ -159,7 +164,7 @@ def _starters(terms: Terms) -> Starters:
     bundles, without = [], replace(terms, starters=[])
     for path in terms.starters:
         try:
-            bundles.append(locate(path, without).pack(without))
+            bundles.append(locate(path, without).read(without))
         except BotError as error:
             raise InputError(f"Can't read the starter {path!r}: {error}") from None
     return Starters(terms, bundles)

@@ -1,4 +1,4 @@
-"""Tells the code that a class was given from a student's own, and so finds the student's bot."""
+"""Tells the code that an author was given from their own, and so finds the author's bot."""
 
 import posixpath
 import re
@@ -52,12 +52,14 @@ class Starters:
             if path not in sources.own and posixpath.basename(path) in words
         )
 
-    def with_students_entry(self, bundle: Bundle) -> Bundle:
-        """The bundle, set to start from the file that `--main` names, or from the student's own."""
+    def with_own_entry(self, bundle: Bundle) -> Bundle:
+        """The bundle, set to start from the file that `--main` names, or from the author's own."""
         sources, main = Sources(read_archive(bundle.data)), self._terms.main
         if len(sources.files) == 1 or names_its_entry(sources.files):
             return bundle
-        given, warnings = self.unchanged_in(sources), bundle.warnings
+        # A lone source plays whoever wrote it, and writing out our starters takes time.
+        given = self.unchanged_in(sources) if len(sources.own) > 1 else set()
+        warnings = bundle.warnings
         theirs = [path for path in sources.own if path not in given]
         entry = file_called(main, sources.files) if main else None
         if entry in given and not _uses(entry, theirs, sources) and _is_bot(theirs, sources):

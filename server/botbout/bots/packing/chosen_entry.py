@@ -47,11 +47,3 @@ def _with_key(files: Files, key: str, value: str) -> Files:
     manifest = next(filter(is_manifest, files), "bot.toml")
     text = f"{key} = {json.dumps(value, ensure_ascii=False)}\n{decode(files.get(manifest, b''))}"
     return files | {manifest: text.encode()}
-
-
-def with_main(bundle: Bundle, main: str, room: Room) -> Bundle:
-    """As `--main` asks: the file of that name, unless bot.toml names another."""
-    files = read_archive(bundle.data) if main else {}
-    if len(files) > 1 and not names_its_entry(files) and (entry := file_called(main, files)):
-        return with_entry(bundle.name, files, entry, room)
-    return bundle

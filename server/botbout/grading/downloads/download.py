@@ -65,7 +65,7 @@ class Submission:
         if is_in_league and not download.system:
             manifest = find_manifest(read_archive(bundle.data))
             name = (manifest and manifest.name) or name
-        return replace(download.starters.with_students_entry(bundle), name=name)
+        return replace(download.starters.with_own_entry(bundle), name=name)
 
     @property
     def zipped_bytes(self) -> int:
