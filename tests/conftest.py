@@ -113,18 +113,21 @@ _QUICK = (
 )
 _LONGEST = (
     "cluster/test_mishaps",
-    "ranking/test_calibration",
+    "cluster/test_worker",
+    "packages/test_fetching",
+    "referee/test_dialogue",
     "referee/test_fair_time",
     "sandbox/test_guards",
+    "sandbox/test_levels",
     "systems/",
+    "tournament/test_resume",
     "web/test_editions",
     "web/test_editor",
     "web/test_erasing",
     "web/test_pages",
     "web/test_permissions",
-    "web/test_reveal",
+    "web/test_real_bots",
     "web/test_serve",
-    "web/test_story",
 )
 _SLOW_FIXTURES = {"bench", "browser", "postgres_server", "shared_site"}
 

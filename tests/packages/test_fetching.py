@@ -34,7 +34,7 @@ from tests.sweeps import slow
 LANGUAGES = ["python", "node", "rustc", "go", "java"]
 
 
-@pytest.mark.parametrize("language", ["python", "node", "rustc", "go", slow("java")])
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_a_bot_plays_with_its_dependency_and_a_second_run_asks_no_registry(
     language, registry, new_bench, need_runtime, tmp_path
 ):

@@ -170,3 +170,11 @@ def test_thinking_out_of_turn_draws_on_the_overage_once():
         assert script.clock.settle(script.after(2, cpu=2)) is None
     assert script.move(5, wall=2, cpu=2, awake=True) is None
     assert script.clock.overage_left_ms == 50
+
+
+@pytest.mark.parametrize(("worked_ms", "charged_ms"), [(200, 204), (0, 4)])
+def test_sleep_counts_during_a_slow_reading_but_not_during_a_stall(worked_ms, charged_ms):
+    clock = Clock(100, 1000, Reading(took=200 * MS))
+    clock.begin(0)
+    clock.advance(Reading(210 * MS, referee_cpu=worked_ms * MS, took=200 * MS), answered=False)
+    assert clock.move == charged_ms * MS

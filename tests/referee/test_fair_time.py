@@ -261,20 +261,10 @@ int main(void) {
     }
 }
 """
-IGNORED, UNWAITED = ".sa_handler = SIG_IGN", ".sa_flags = SA_NOCLDWAIT"
 
 
-@pytest.mark.parametrize(
-    ("sandbox", "how"),
-    [
-        (None, IGNORED),
-        ("namespaces", IGNORED),
-        ("landlock", UNWAITED),
-        slow(None, UNWAITED),
-        slow("namespaces", UNWAITED),
-        slow("landlock", IGNORED),
-    ],
-)
+@pytest.mark.parametrize("sandbox", [None, "namespaces", "landlock"])
+@pytest.mark.parametrize("how", [".sa_handler = SIG_IGN", ".sa_flags = SA_NOCLDWAIT"])
 def test_work_in_children_that_nobody_waits_for_is_charged(sandbox, how, tmp_path, rock):
     need("cc")
     bot = write(tmp_path / "bot.c", BRIEF_CHILDREN % how)

@@ -29,17 +29,9 @@ from tests.sandbox import prober
 from tests.sandbox.users import bwrap_without_capabilities, user_for
 from tests.sweeps import slow
 
-# `full` is `namespaces` with a cgroup, so each takes one user, and test_notes.py takes the other.
 SETUPS = [
-    ("full", "root", "usual"),
-    ("namespaces", "ordinary", "usual"),
+    *((level, name, "usual") for level in LEVELS for name in ("root", "ordinary")),
     ("namespaces", "ordinary", "cold"),
-    ("landlock", "root", "usual"),
-    ("landlock", "ordinary", "usual"),
-    ("none", "ordinary", "usual"),
-    slow(("full", "ordinary", "usual")),
-    slow(("namespaces", "root", "usual")),
-    slow(("none", "root", "usual")),
     slow(("namespaces", "root", "cold")),
     slow(("full", "ordinary", "cold")),
     slow(("full", "root", "cold")),

@@ -2,13 +2,16 @@
 
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 import pytest
 
 from botbout.sandbox import memory
 from botbout.sandbox.launch import MIB
+from botbout.sandbox.memory import Census
+from botbout.sandbox.meter import Meter
 
 HOARD = 24 * MIB
 MAPPED = "pages = mmap.mmap(os.open(path, os.O_RDWR), 0)"
@@ -38,19 +41,29 @@ def process_that(maps):
         (MAPPED, False),
         (ANONYMOUS, True),
         (NAMED, True),
-        (
-            DELETED,
-            True,
-        ),
+        (DELETED, True),
     ],
     ids=["a file", "shared memory", "shared memory with a name", "a deleted file"],
 )
 def test_shared_memory_counts_and_a_file_does_not(maps, counts):
-    with process_that(maps) as pid:
-        assert (memory.whole_bytes(pid) > HOARD) == (memory.share_bytes(pid) > HOARD) == counts
+    with process_that(maps) as pid, ExitStack() as stack:
+        (meter := Meter(pid, stack)).read()
+        assert meter.holds_more_than(HOARD) == counts
+        assert (Census(careful=True).whole_bytes(pid) > HOARD) == counts
 
 
-def test_all_counts_where_the_map_is_too_long_to_read(monkeypatch):
-    monkeypatch.setattr(memory, "_LONGEST_MAP", 1000)
-    with process_that(MAPPED) as pid:
-        assert memory.whole_bytes(pid) > HOARD
+def test_a_count_reads_only_so_much_of_all_maps_together_and_then_counts_everything(monkeypatch):
+    with process_that(MAPPED) as first, process_that(MAPPED) as second:
+        one_map = len(Path(f"/proc/{first}/smaps").read_bytes())
+        monkeypatch.setattr(memory, "_LONGEST_MAPS", one_map * 3 // 2)
+        census = Census(careful=True)
+        assert census.whole_bytes(first) < HOARD < census.whole_bytes(second)
+
+
+def test_no_map_is_read_of_a_bot_that_is_within_its_limit_anyway(monkeypatch):
+    monkeypatch.setattr(memory, "_NAMELESS_REGION", None)
+    with process_that(ANONYMOUS) as pid, ExitStack() as stack:
+        (meter := Meter(pid, stack)).read()
+        assert not meter.holds_more_than(2 * HOARD)
+        with pytest.raises(AttributeError):
+            meter.holds_more_than(HOARD)

@@ -9,18 +9,11 @@ from types import SimpleNamespace
 import pytest
 import trio
 
+from botbout.model.records import LEVELS
 from tests.sandbox import note_leaver, twice
 from tests.sandbox.users import user_for
-from tests.sweeps import slow
 
-SETUPS = [
-    ("full", "ordinary"),
-    ("namespaces", "root"),
-    ("landlock", "root"),
-    ("landlock", "ordinary"),
-    slow(("full", "root")),
-    slow(("namespaces", "ordinary")),
-]
+SETUPS = [(level, name) for level in LEVELS[:-1] for name in ("root", "ordinary")]
 KEPT = ["fork", "exec"]
 KINDS = pytest.mark.parametrize("kind", [*KEPT, "cold"])
 

@@ -15,7 +15,8 @@ def open_under(folder):
 
 
 @pytest.fixture
-def files():
+def files(monkeypatch):
+    monkeypatch.setattr("botbout.sandbox.open_files._kept", set())  # an idle game's meter has some
     with closing(OpenFiles()) as opened:
         yield opened
 
@@ -31,11 +32,12 @@ def test_a_file_stays_open_only_while_each_reading_uses_it(files, tmp_path):
     assert open_under(str(path)) == 0
 
 
-def test_files_past_the_bound_are_read_and_not_kept(files, tmp_path):
-    for number in range(2 * MOST_KEPT_OPEN):
-        (tmp_path / str(number)).write_text(str(number))
-        assert int(files.read(f"{tmp_path}/{number}")) == number
-    assert open_under(str(tmp_path)) == MOST_KEPT_OPEN
+def test_files_past_the_bound_of_all_readers_are_read_and_not_kept(files, tmp_path):
+    with closing(OpenFiles()) as other:
+        for number, reader in enumerate([files, other] * MOST_KEPT_OPEN):
+            (tmp_path / str(number)).write_text(str(number))
+            assert int(reader.read(f"{tmp_path}/{number}")) == number
+        assert open_under(str(tmp_path)) == MOST_KEPT_OPEN
 
 
 def test_nothing_stays_open_of_a_process_that_is_gone(files):

@@ -136,7 +136,10 @@ class Clock:
             return max(0, min(unexplained - referee_wait, longest))
         if reading.awake:  # it may be in a wait that the kernel has not counted yet
             return 0
-        return max(0, min(unexplained, longest + referee_wait))
+        worked = min(
+            before.took, reading.referee_cpu - before.referee_cpu
+        )  # a bot can prolong that
+        return max(0, min(unexplained, longest + referee_wait + worked))
 
     def _charge(self, amount: int) -> Overrun | None:
         self.quick = 0

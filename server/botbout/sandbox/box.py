@@ -242,7 +242,7 @@ class Box:
             return "memory"
         if quota := self._launch.watchdog:
             limit = quota.memory_mb * MIB
-            if usage.resident_bytes > limit and self._meter.own_memory_bytes() > limit:
+            if usage.resident_bytes > limit and self._meter.holds_more_than(limit):
                 return "memory"
             # Where the kernel holds this limit, a count above it comes from tasks that just ended.
             shared_uid = self._launch.uid is None and not self._launch.own_processes

@@ -1,57 +1,54 @@
-"""How much memory a process holds, by /proc. A file's pages don't count, wherever the file lies."""
+"""How much memory a process holds, by /proc."""
 
 import os
 import re
 from contextlib import suppress
-from typing import NamedTuple
 
 from botbout.sandbox.open_files import read_once
 
-_LONGEST_MAP = 8 * 1024 * 1024  # some 10,000 regions
-_NAMELESS_REGION = rb"(?m)(?: \(deleted\)| \[anon_shmem:.*)\n(?:.*\n)*?%b +(\d+)"
+_LONGEST_MAPS = 4 * 1024 * 1024  # some 5,000 regions, since a bot decides how many it has
+_NAMELESS_REGION = re.compile(rb"(?: \(deleted\)| \[anon_shmem:.*)\n(?:.*\n)*?Rss: +(\d+)")
 
 
-class _Measure(NamedTuple):
-    file: str
-    private: bytes
-    shared: bytes  # Linux adds to this the pages of files that lie in a tmpfs
-    of_a_region: bytes
+class Census:
+    """One count. A file's pages are left out, but Linux takes a tmpfs's for shared memory.
+
+    A `careful` count tells those apart, which is slow, until it has read _LONGEST_MAPS in all.
+    """
+
+    def __init__(self, *, careful: bool) -> None:
+        self._room = _LONGEST_MAPS if careful else 0
+        self._nameless_kib: dict[str, int] = {}  # by thread
+
+    def whole_bytes(self, pid: int) -> int:
+        """A page that it shares with other processes counts in full."""
+        return self._held_bytes(pid, "status", b"RssAnon:", b"RssShmem:")
+
+    def share_bytes(self, pid: int) -> int:
+        """Such a page is divided among them. It is 0 if the process has closed that to us."""
+        return self._held_bytes(pid, "smaps_rollup", b"Pss_Anon:", b"Pss_Shmem:")
+
+    def _held_bytes(self, pid: int, name: str, *keys: bytes) -> int:
+        with suppress(OSError):
+            # Each thread is asked, since a first thread that has ended reports nothing.
+            for thread in os.listdir(f"/proc/{pid}/task"):
+                with suppress(OSError):
+                    folder = f"/proc/{pid}/task/{thread}"
+                    lines = read_once(f"{folder}/{name}").split(b"\n")
+                    private, shared = (_kib(lines, key) for key in keys)
+                    if private or shared:
+                        return 1024 * (private + (shared and self._without_files(shared, folder)))
+        return 0
+
+    def _without_files(self, shared_kib: int, folder: str) -> int:
+        if self._room and folder not in self._nameless_kib:
+            with suppress(OSError), open(f"{folder}/smaps", "rb") as file:
+                regions = file.read(self._room)
+                self._room -= len(regions)
+                if regions and self._room:
+                    self._nameless_kib[folder] = sum(map(int, _NAMELESS_REGION.findall(regions)))
+        return min(shared_kib, self._nameless_kib.get(folder, shared_kib))
 
 
-_SHARES = _Measure("smaps_rollup", b"Pss_Anon:", b"Pss_Shmem:", b"Pss:")
-_WHOLE = _Measure("status", b"RssAnon:", b"RssShmem:", b"Rss:")
-
-
-def whole_bytes(pid: int) -> int:
-    """A page that it shares with other processes counts in full."""
-    return _held_bytes(pid, _WHOLE)
-
-
-def share_bytes(pid: int) -> int:
-    """Such a page is divided among them. It is 0 if the process has closed that figure to us."""
-    return _held_bytes(pid, _SHARES)
-
-
-def _held_bytes(pid: int, measure: _Measure) -> int:
-    with suppress(OSError):
-        for thread in os.listdir(f"/proc/{pid}/task"):  # a first one that has ended reports nothing
-            with suppress(OSError):
-                folder = f"/proc/{pid}/task/{thread}"
-                totals = read_once(f"{folder}/{measure.file}")
-                private, shared = _kib(totals, measure.private), _kib(totals, measure.shared)
-                if private or shared:
-                    return 1024 * (private + (shared and _without_files(shared, folder, measure)))
-    return 0
-
-
-def _kib(totals: bytes, key: bytes) -> int:
-    return sum(int(line.split()[1]) for line in totals.split(b"\n") if line.startswith(key))
-
-
-def _without_files(shared_kib: int, folder: str, measure: _Measure) -> int:
-    """All of it, if the process hides its map or makes it too long to read."""
-    with suppress(OSError), open(f"{folder}/smaps", "rb") as file:
-        if 0 < len(regions := file.read(_LONGEST_MAP)) < _LONGEST_MAP:
-            nameless = re.findall(_NAMELESS_REGION % measure.of_a_region, regions)
-            return min(shared_kib, sum(map(int, nameless)))
-    return shared_kib
+def _kib(lines: list[bytes], key: bytes) -> int:
+    return sum(int(line.split()[1]) for line in lines if line.startswith(key))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
-from botbout.sandbox.memory import share_bytes, whole_bytes
+from botbout.sandbox.memory import Census
 from botbout.sandbox.open_files import OpenFiles, read_once
 
 _TICK_NS = 1_000_000_000 // os.sysconf("SC_CLK_TCK")
@@ -137,14 +137,17 @@ class Meter:
             self._cpu_ns, self._wait_ns, awake, len(wait_by_thread), resident, reaped_faults
         )
 
-    def own_memory_bytes(self) -> int:
-        """The memory of the processes last read, without files' pages, shared pages once. Slow."""
+    def holds_more_than(self, limit: int) -> bool:
+        """Whether the processes last read do, without files' pages, shared pages once. Slow."""
+        return all(self._memory_bytes(Census(careful=each)) > limit for each in (False, True))
+
+    def _memory_bytes(self, census: Census) -> int:
         bots = self._cpu_by_process.keys() - {self._not_the_bots}
-        shared = sum(share_bytes(pid) for pid in self._sharers)
-        # A process can close smaps_rollup to us; status is cruder but always open.
-        total = shared + sum(share_bytes(pid) or whole_bytes(pid) for pid in bots)
+        shared = sum(map(census.share_bytes, self._sharers))
+        # A process can close its share to us; the whole is cruder but always open.
+        total = shared + sum(census.share_bytes(pid) or census.whole_bytes(pid) for pid in bots)
         # That includes the parent's copy of each page that the bot has changed.
-        return min(total, sum(map(whole_bytes, bots))) if self._sharers else total
+        return min(total, sum(map(census.whole_bytes, bots))) if self._sharers else total
 
 
 def _is_unreaped(pid: int) -> bool:

@@ -2,8 +2,9 @@
 
 import os
 
-MOST_KEPT_OPEN = 12
+MOST_KEPT_OPEN = 36  # by this whole process, since a table may have a hundred seats
 _READ_BYTES = 8192
+_kept: set[int] = set()
 
 
 class OpenFiles:
@@ -17,9 +18,9 @@ class OpenFiles:
 
     def read(self, path: str) -> bytes:
         if (descriptor := self._unused.pop(path, None)) is None:
-            if path in self._used or len(self._used) + len(self._unused) == MOST_KEPT_OPEN:
+            if path in self._used or len(_kept) >= MOST_KEPT_OPEN:
                 return read_once(path)
-            descriptor = os.open(path, os.O_RDONLY)
+            _kept.add(descriptor := os.open(path, os.O_RDONLY))
         self._used[path] = descriptor
         try:
             return os.pread(descriptor, _READ_BYTES, 0)
@@ -29,7 +30,8 @@ class OpenFiles:
 
     def end_reading(self) -> None:
         while self._unused:
-            os.close(self._unused.popitem()[1])
+            _kept.remove(descriptor := self._unused.popitem()[1])
+            os.close(descriptor)
         self._used, self._unused = {}, self._used
 
     def close(self) -> None:

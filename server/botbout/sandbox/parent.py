@@ -22,7 +22,7 @@ from botbout.sandbox.box import CHUNK_BYTES, Box, reap_group, tie_to_our_life, w
 from botbout.sandbox.cgroups import Cgroup
 from botbout.sandbox.config import SandboxConfig
 from botbout.sandbox.launch import GATE_READY, MIB, Launch, Quota, environment
-from botbout.sandbox.memory import whole_bytes
+from botbout.sandbox.memory import Census
 from botbout.sandbox.meter import Meter, Usage
 from botbout.sandbox.scratch import OwnMount
 from botbout.sandbox.visible import DEVICES
@@ -79,7 +79,7 @@ class Parent:
         with ExitStack() as stack:
             (meter := Meter(self._process.pid, stack)).read()
         *_, self._pid = meter.processes
-        self.size_bytes = whole_bytes(self._pid)
+        self.size_bytes = Census(careful=True).whole_bytes(self._pid)
         if self._forking:
             self.preloading_ns = cpu_ns
             # A page that the bot then changes counts twice, so a close case is judged cold.
