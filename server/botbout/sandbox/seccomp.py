@@ -1,10 +1,11 @@
 """The system calls that a bot may not make, compiled to a filter by libseccomp."""
 
 import errno
+import os
 import signal
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
+from functools import cache
 
 import pyseccomp
 
@@ -63,12 +64,12 @@ _O_ACCMODE, _O_TRUNC = 3, 0o1000
 def write_filters(config: SandboxConfig, *, host_files: bool, signals: bool) -> None:
     """`host_files`: the bot shares the host's mounts. `signals`: it may send them."""
     for building, sockets in ((False, False), (True, False), (True, True)):
-        _write_filter(config.filter_file(building, sockets), building, sockets, host_files, signals)
+        instructions = _compiled(building, sockets, host_files, signals)
+        config.filter_file(building, sockets).write_bytes(instructions)
 
 
-def _write_filter(
-    path: Path, building: bool, sockets: bool, host_files: bool, signals: bool
-) -> None:
+@cache
+def _compiled(building: bool, sockets: bool, host_files: bool, signals: bool) -> bytes:
     program = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
     program.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
     with suppress(OSError):  # libseccomp before 2.5
@@ -96,8 +97,10 @@ def _write_filter(
         if _exists(name):
             arguments = [pyseccomp.Arg(*condition) for condition in conditions]
             program.add_rule(pyseccomp.ERRNO(errno.EPERM), name, *arguments)
-    with path.open("wb") as file:
+    with open(os.memfd_create("filter"), "rb") as file:
         program.export_bpf(file)
+        file.seek(0)
+        return file.read()
 
 
 def _keep_file_times(program: pyseccomp.SyscallFilter) -> None:
