@@ -94,7 +94,7 @@ def _become(streams, module, arguments, env, cwd, forks_children):
     sys.argv[1:] = arguments
     warnings.filterwarnings("ignore", module="runpy")  # that the module is imported already
     if forks_children:
-        provisional.MOST_MATCHES = 6  # as on the scripted site, or it plays all through each test
+        provisional.MOST_MATCHES = 6  # or the ladder plays all through each test
         provisional.LONGEST_PROOF = 2
     if forks_children and module == "botbout.contest.engine":
         check._MATCHES = 1  # for each upload. `botbout check` and the scripted site play all

@@ -11,7 +11,7 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from unittest.mock import patch
@@ -29,7 +29,7 @@ def start_server(kept_in, address=None):
     """It ends with this process. Other processes can use it too, if it has an `address`."""
     global _line
     if address:
-        (orders := socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)).bind(address)
+        _by_short_name((orders := socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)).bind, address)
         use_server(address)
     else:
         _line, orders = socket.socketpair(type=socket.SOCK_DGRAM)
@@ -49,7 +49,14 @@ def start_server(kept_in, address=None):
 def use_server(address):
     global _line
     _line = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
-    _line.connect(address)
+    _by_short_name(_line.connect, address)
+
+
+def _by_short_name(use, address):
+    """A socket's path can have only about a hundred bytes, and TMPDIR may be longer."""
+    folder, name = os.path.split(address)
+    with chdir(folder):
+        use(name)
 
 
 class Fork:

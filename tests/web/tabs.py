@@ -39,11 +39,17 @@ class Tab:
             if _name_of(button) == name
         ]
         fields, typed = dict(_held_by(form)), typed or {}
-        assert typed.keys() <= {each.get("name") for each in form.iter()}
+        usable = list(_not_disabled(form))
+        assert button in usable
+        if question := button.get("popovertarget"):
+            button = form.find(f".//*[@id='{question}']//button")  # the one that says yes
+        assert button in usable and button.get("type", "submit") == "submit"
+        assert typed.keys() <= {each.get("name") for each in usable}
         if "name" in button.attrib:
             fields[button.get("name")] = button.get("value")
         assert not file or form.get("enctype") == "multipart/form-data"
-        files = file and {form.find(".//input[@type='file']").get("name"): file}
+        files = file and {each.get("name"): file for each in usable if each.get("type") == "file"}
+        assert not file or files
         sent = {"data": fields | typed, "files": files}
         self._show(self._client.post(form.get("action"), **sent, follow_redirects=True))
 
@@ -72,10 +78,18 @@ def open_tab(site, link=None):
         yield tab
 
 
+def _not_disabled(element):
+    """A disabled fieldset disables all that it holds."""
+    for child in element:
+        if "disabled" not in child.attrib:
+            yield child
+            yield from _not_disabled(child)
+
+
 def _held_by(form):
-    for field in form.iterfind(".//*[@name]"):
+    for field in _not_disabled(form):
         name, kind = field.get("name"), field.get("type")
-        if "disabled" in field.attrib:
+        if name is None:
             continue
         if field.tag == "select":
             options = [*field.iterfind(".//option[@selected]"), *field.iter("option")]

@@ -56,10 +56,31 @@ def test_signing_out_ends_the_session_on_the_server(site):
     assert site.http.get("/api/status", headers=cookie).status_code == 401
 
 
+def test_a_page_of_an_earlier_session_signs_out_but_another_site_cannot(site):
+    from_elsewhere = (
+        {},
+        {"Origin": "http://elsewhere.example"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Sec-Fetch-Site": "cross-site"},
+    )
+    with site.browser(site.token) as browser:
+        old = {"csrf": browser.form_token()}
+        for ours in ({"Origin": site.url}, {"Sec-Fetch-Site": "same-origin"}):
+            browser.post("/sign-in", data={"token": site.token})
+            cookie = {"Cookie": f"botbout_session={browser.cookies['botbout_session']}"}
+            for headers in from_elsewhere:
+                assert browser.post("/sign-out", data=old, headers=headers).status_code == 403
+            assert site.http.get("/api/status", headers=cookie).status_code == 200
+            assert browser.post("/sign-out", data=old, headers=ours).status_code == 303
+            assert site.http.get("/api/status", headers=cookie).status_code == 401
+
+
 @pytest.mark.parametrize(
     ("fields", "headers"),
     [
         ({"csrf": ""}, {}),
+        ({"csrf": ""}, {"Sec-Fetch-Site": "same-origin"}),
         ({"csrf": "é" * 64}, {}),
         ({}, {"Origin": "http://elsewhere.example"}),
         ({}, {"Origin": "null"}),

@@ -225,6 +225,5 @@ def test_no_text_is_lost_between_pages_or_left_to_the_next_person(site, page, ad
     a_version_opens_beside_the_draft_and_a_tablet_shows_its_try(site, page, ada)
     what_the_site_refuses_is_offered_as_a_file(page)
     a_draft_outlasts_an_ended_session(site, page, ada)
-    page.reload()  # its form to sign out is of the session that ended
     signing_out_asks_and_then_leaves_no_draft_in_any_tab(site, page)
     the_next_entrant_finds_no_draft_of_an_ended_session(site, page)

@@ -1,6 +1,7 @@
 """A small season, through the pages' own links and forms."""
 
 import io
+import json
 import re
 import zipfile
 
@@ -79,8 +80,9 @@ def test_a_season_runs_from_its_teams_to_its_archive(open_site, tmp_path):
         wait_until(lambda: not site.get("/status")["queued_practice"])
         tab.sign_in(ada)
         assert "Challenges from rivals" in tab.text()
-        replay = re.search(r'href="([^"]+/practice/matches/\d+)"', tab.html)[1]
-        match = site.get(replay)
+        tab.open(re.search(r'href="([^"]+/practice/matches/\d+)"', tab.html)[1])
+        match = json.loads(tab.page.find(".//*[@id='viewer']").get("data-match"))
+        assert match["play"], match["problem"]
         assert match["rounds"] == 4
         assert [seat["bot"] for seat in match["seats"] if seat["rank"] == 1] == ["Red"]
 

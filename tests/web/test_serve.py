@@ -97,6 +97,7 @@ def test_a_site_with_a_cluster_lists_its_kit_and_has_a_worker_play(tmp_path, pos
         for move in (1, 2):
             site.house_bot(contest, guesser(move).encode(), f"{move}.sh")
         matches = f"/contests/{contest}/ladder/matches"
+        wait_until(lambda: rig.count("procrastinate_jobs") or site.get(matches))
         assert site.get(matches) == []
         rig.worker("--trust-game", runtimes=("sh", "bash"))
         seats = wait_until(lambda: site.get(matches))[0]["seats"]

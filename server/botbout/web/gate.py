@@ -211,6 +211,12 @@ def _is_api(request: Request) -> bool:
     return bool(request.scope["path"].startswith("/api/"))
 
 
+def is_same_origin(request: Request) -> bool:
+    """Whether the browser says so. A request that says nothing is neither this nor cross-origin."""
+    says = request.headers.get("sec-fetch-site") or request.headers.get("origin")
+    return bool(says) and not _is_cross_origin(request, request.state.visit.base_url)
+
+
 def _is_cross_origin(request: Request, base_url: str) -> bool:
     if site := request.headers.get("sec-fetch-site"):
         return site not in ("same-origin", "none")

@@ -11,7 +11,14 @@ from botbout.contest.people import links, members, people
 from botbout.contest.refusals import Refusal
 from botbout.store.tokens import SESSION_LIFE
 from botbout.web.gate import COOKIE
-from botbout.web.pages.forms import Form, OpenForm, Typed, attempt, new_router, see
+from botbout.web.pages.forms import (
+    FormOfAnySession,
+    OpenForm,
+    Typed,
+    attempt,
+    new_router,
+    see,
+)
 from botbout.web.pages.handouts import lead_to, new_handout, still_shown
 from botbout.web.parameters import Id, Visitor
 from botbout.web.rendering import render
@@ -35,7 +42,7 @@ def sign_in(request: Request, visit: Visitor, form: OpenForm) -> Response:
 
 
 @router.post("/sign-out")
-def sign_out(request: Request, visit: Visitor, _form: Form) -> Response:
+def sign_out(request: Request, visit: Visitor, _form: FormOfAnySession) -> Response:
     links.sign_out(visit, request.state.session)
     response = see("/")
     response.delete_cookie(COOKIE, httponly=True)

@@ -14,6 +14,7 @@ from starlette.responses import RedirectResponse, Response
 
 from botbout.contest.refusals import Forbidden, Refusal
 from botbout.errors import InputError
+from botbout.web.gate import is_same_origin
 from botbout.web.pages.double_submit import FORM_LIMITS, PageRoute
 from botbout.web.refusals import refusal_for
 from botbout.web.rendering import is_form_token
@@ -60,6 +61,14 @@ async def _signed_form(request: Request, typed: OpenForm) -> Typed:
 
 
 Form = Annotated[Typed, Depends(_signed_form)]
+
+
+async def _form_of_any_session(request: Request, typed: OpenForm) -> Typed:
+    return typed if is_same_origin(request) else await _signed_form(request, typed)
+
+
+FormOfAnySession = Annotated[Typed, Depends(_form_of_any_session)]
+"""For signing out, which must work from a page that is older than the session."""
 
 
 def new_router() -> APIRouter:
