@@ -182,15 +182,21 @@ def test_an_agents_own_mistake_is_not_laid_on_kaggle(bench):
     assert "Kaggle" not in bench.fault({"a.py": source}, "rps").hint
 
 
-@pytest.mark.parametrize("move", ["view['opponent_last']", "'P'"])
-def test_a_bot_that_was_only_guessed_to_be_kaggles_is_told_so(bench, move):
+@pytest.mark.parametrize(
+    ("move", "cause"),
+    [
+        ("view['opponent_last']", "KeyError: 'opponent_last'"),
+        ("'P'", "chooseMove returned 'P', but a Kaggle agent returns 0, 1 or 2"),
+    ],
+)
+def test_a_bot_that_was_only_guessed_to_be_kaggles_is_told_so(bench, move, cause):
     files = {"a.py": f"def chooseMove(view): return {move}"}
     fault, guess = (
         bench.fault(files, "rps"),
         "no function choose_move, so it was taken for a Kaggle",
     )
     assert guess in fault.message and guess in fault.cause
-    assert "exactly choose_move" in fault.hint
+    assert fault.cause.endswith(cause) and "exactly choose_move" in fault.hint
     assert guess not in bench.fault(files | {"bot.toml": 'format = "kaggle"'}, "rps").message
 
 

@@ -141,5 +141,6 @@ def test_a_releases_uploads_and_unfinished_final_keep_what_their_checks_found(tm
 
 
 def test_a_bot_that_is_named_like_a_test_is_pointed_out_and_a_real_test_is_not():
-    assert "'test_bot.py'" in doubt({"rival.py": FUNCTION, "test_bot.py": FUNCTION}).cause
+    problem = doubt({"rival.py": FUNCTION, "test_bot.py": FUNCTION})
+    assert "'test_bot.py'" in problem.cause and "a name that is not a test's" in problem.hint
     assert doubt({"bot.py": FUNCTION, "test_bot.py": f"import bot\n{FUNCTION}"}) is None

@@ -420,6 +420,11 @@ def test_our_unchanged_starter_is_passed_over_however_the_work_is_named(given):
         assert entries(locate(f"{place}/{who}", terms) for who in work) == ["gus.py", given]
 
 
+def test_the_baselines_are_not_counted_as_the_classs_bots():
+    hand_in({"bot.py": bot("a")})
+    assert "1 bot and 2 baselines" in botbout(*GRADE).stderr
+
+
 def test_what_was_handed_out_need_not_be_one_bot():
     ours = {"main.py": starter("bot", "python", load_game("rps"))[1]}
     given = ours | {"one.py": bot("one"), "two.py": bot("two", '"S"')}

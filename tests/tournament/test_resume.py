@@ -1,6 +1,7 @@
 """Runs that are killed, interrupted, or share a folder."""
 
 import os
+import shlex
 import shutil
 import signal
 import sqlite3
@@ -222,3 +223,11 @@ async def test_an_unruly_league_leaves_nothing(
     assert set(descendants(os.getpid())) <= others
     assert len(os.listdir("/proc/self/fd")) <= len(descriptors)
     assert leftovers(own_tmpdir, workers) == []
+
+
+def test_a_stopped_run_gives_the_whole_command_that_goes_on(hosts):
+    hosts.most = 1
+    said = botbout("run", "bots", "--game", "rps", "--out", "my league", status=1).stderr
+    hosts.most = None
+    command = shlex.split(said.partition("To go on: botbout ")[2])
+    assert len(botbout_json(*command)["matches"]) == len(hosts.played) > 1

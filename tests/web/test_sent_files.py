@@ -2,7 +2,10 @@
 
 import pytest
 
+from botbout.bots import starter
 from botbout.contest.options import MIB
+from botbout.games.registry import load_game
+from tests.bots.bench import zipped
 from tests.helpers import botbout
 from tests.web.sites import shell_source
 
@@ -63,3 +66,10 @@ def test_the_advice_on_too_much_is_about_what_was_sent(site):
             413,
             {advice},
         )
+
+
+def test_an_upload_starts_from_its_authors_file_and_not_from_our_unchanged_starter(site):
+    ada = site.invite(site.contest(game="rps"), "Ada")
+    files = {"main.py": starter("bot", "python", load_game("rps"))[1]}
+    files["ada.py"] = "def choose_move(view): return 'P'"
+    assert site.upload(ada, zipped(files), "ada.zip")["steps"][0]["message"].startswith("ada.py")

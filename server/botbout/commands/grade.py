@@ -103,7 +103,8 @@ async def grade_class(
             if earlier and not again:
                 plan = as_update(plan, earlier, store, has_seed=True)
             remember_choices(plan)
-            progress = await play_on(store, store.add_tournament(plan, held), hosts, on_progress)
+            tournament = store.add_tournament(plan, held)
+            progress = await play_on(store, tournament, hosts, settings, on_progress)
             admissions: list[Sequence[str | Problem] | BotError]
             admissions = [*(each.warnings for each in admitted), *(each.error for each in refused)]
             marking = Marking(store, progress.tournament, admissions, code)

@@ -20,7 +20,7 @@ from botbout.store import Store, StoredTournament
 from botbout.store.database import LockLost
 from botbout.support.notices import notify
 from botbout.support.systems import require_system_for
-from botbout.support.text import counted
+from botbout.support.text import counted, shell_command
 from botbout.tournament.playing import OnProgress, play_tournament
 from botbout.tournament.progress import Progress
 
@@ -89,17 +89,18 @@ async def play_on(
     store: Store,
     tournament: StoredTournament,
     hosts: Hosts,
+    settings: Settings,
     on_progress: OnProgress,
     *,
     reusing: bool = True,
 ) -> Progress:
     number, plan = tournament.id, tournament.plan
+    bots = counted(len(plan.bots) - plan.baselines, "bot")
+    bots += f" and {counted(plan.baselines, 'baseline')}" if plan.baselines else ""
     notify(
-        f"Tournament {number}: {plan.terms.game_name}, {plan.format}, "
-        f"{counted(len(plan.bots), 'bot')}, {hosts.description}."
+        f"Tournament {number}: {plan.terms.game_name}, {plan.format}, {bots}, {hosts.description}."
     )
-
-    again = "Run the same command again" if plan.baselines else "Add --resume"
+    go_on = "To go on, run the same command again." if plan.baselines else _how_to_resume(settings)
 
     def tell_both(done: int, total: int) -> None:
         hosts.on_progress(done, total)
@@ -112,7 +113,7 @@ async def play_on(
     except LockLost:
         raise
     except HostError as error:
-        advice = f"{again} to go on."
+        advice = go_on
         if isinstance(error.__cause__, GameError) and plan.terms.game_digest:
             # --resume would run the stored copy, and fail again.
             can_update = issubclass(FORMATS.get(plan.format, object), Repeating)
@@ -122,7 +123,14 @@ async def play_on(
     except (KeyboardInterrupt, BaseExceptionGroup) as error:
         if isinstance(main_cause(error), LockLost):
             raise
-        notify(f"The finished matches are stored. {again} to go on.")
+        notify(go_on)
         raise
     say_what_was_reused(progress)
     return progress
+
+
+def _how_to_resume(settings: Settings) -> str:
+    """The database is not spelt out, since its address may hold a password."""
+    words = ["--out", settings.out, *["--cluster"] * settings.cluster]
+    database = " with the same database" if settings.database else ""
+    return f"To go on{database}: {shell_command('botbout', 'run', '--resume', *words)}"

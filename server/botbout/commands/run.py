@@ -137,7 +137,7 @@ class _Run:
         tournament = await readmitted(store, tournament, hosts.admitter, is_settled=is_settled)
         reusing = not tournament.finished  # a lost match may be one that was reused
         tournament = reopened(store, tournament, choice)
-        return await play_on(store, tournament, hosts, self._on_progress, reusing=reusing)
+        return await play_on(store, tournament, hosts, settings, self._on_progress, reusing=reusing)
 
     def _nothing_to_resume(self, given: Mapping[str, Any]) -> Progress:
         if self._store.tournament().plan.baselines:
@@ -160,7 +160,7 @@ class _Run:
             plan = as_update(plan, earlier, self._store, has_seed=self._settings.seed is not None)
         remember_choices(plan)
         tournament = self._store.add_tournament(plan, self._held)
-        return await play_on(self._store, tournament, hosts, self._on_progress)
+        return await play_on(self._store, tournament, hosts, self._settings, self._on_progress)
 
     def _keep_bot(self, bundle: Bundle) -> None:
         self._store.add_bundle(bundle.digest, bundle.data)

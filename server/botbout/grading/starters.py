@@ -38,8 +38,12 @@ class Starters:
 
     def unchanged_in(self, sources: Sources) -> set[str]:
         """The paths of the files that differ from a starter only in comments and layout."""
-        paths = islice(sources.own, MOST_MODULES)
-        return {path for path in paths if code_hash(path, sources) in self._code_hashes}
+        return {
+            path
+            for path in islice(sources.own, MOST_MODULES)
+            if _length(path, sources) <= 2 * self._longest  # to hash a long file takes seconds
+            and code_hash(path, sources) in self._code_hashes
+        }
 
     def is_all_of(self, paths: Sequence[str], sources: Sources) -> bool:
         """Whether these sources are unchanged, and so is each header or data file they name."""
@@ -99,6 +103,10 @@ class Starters:
         return {code_hash(path, each) for each in self._sources for path in each.own}
 
     @cached_property
+    def _longest(self) -> int:
+        return max((_length(path, each) for each in self._sources for path in each.own), default=0)
+
+    @cached_property
     def _contents(self) -> set[bytes]:
         return {data.replace(b"\r", b"") for each in self._sources for data in each.files.values()}
 
@@ -115,6 +123,11 @@ class Starters:
                 for bare in (False, True):
                     name, text = starter("bot", language, game, rules, bare=bare)
                     yield Sources({name: text.encode()})
+
+
+def _length(path: str, sources: Sources) -> int:
+    """Of its code, without comments and layout."""
+    return len("".join(sources.code(path).split())) if sources.own[path].is_source else 0
 
 
 def _harnesses(given: set[str], theirs: list[str], sources: Sources) -> list[str]:

@@ -30,7 +30,7 @@ def over_quota(excess: Excess, quota: Quota) -> Offence:
         message = "it was ended for a folder in $TMPDIR that can't be listed"
         return Offence("crash", message, "Leave its folders readable, and don't nest them deeply.")
     message = f"it used more than {quota.memory_mb} MiB of memory"
-    hint = "The limit is for all its processes together. Endless recursion fills it."
+    hint = "The limit is for all its processes together, with their libraries and their data."
     return Offence("memory", message, hint, operator_hint=f"{hint} --memory-mb sets it.")
 
 

@@ -73,15 +73,13 @@ def main(entry: str) -> None:
         number = 0 if action is None else whole_number(action)
         if number is not None and 0 <= number < 3:
             session.reply(_MOVES[number])
+        elif isinstance(action, str) and action in tuple(_MOVES):
+            # The referee would play this reply, and any other would be called no move.
+            hint("Return 0, 1 or 2. Only `def choose_move(view):` returns a letter.")
+            raise TypeError(f"{name} returned {action!r}, but a Kaggle agent returns 0, 1 or 2")
         else:
             print(f"The agent returned {action!r}. It must return 0, 1 or 2.", file=sys.stderr)
-            if isinstance(action, str) and action in tuple(_MOVES):
-                hint(
-                    f"{name} was taken for a Kaggle agent, which returns 0, 1 or 2. "
-                    "A function that returns a letter begins `def choose_move(view):`."
-                )
-            else:
-                _explain_failure(turn["round"], name, callables)
+            _explain_failure(turn["round"], name, callables)
             session.reply(repr(action))
 
 

@@ -41,17 +41,21 @@ def doubt_about_entry(entry: str, sources: Sources, game: str) -> Problem | None
     if has_main_name(entry) or entry in mains_of(sources, game):
         return None
     left_out = [path for path in unused_by(entry, sources) if _may_be_work(path, entry, sources)]
-    left_out += _bots_named_like_tests(entry, sources)
-    if not left_out or named_by_a_build_file([entry], sources):
+    like_tests = _bots_named_like_tests(entry, sources)
+    if not (left_out or like_tests) or named_by_a_build_file([entry], sources):
         return None
-    function = function_of((sources.language(left_out[0]) or sources.own[entry]).name)
+    if left_out:
+        function = function_of(sources.own[left_out[0]].name)
+        cure = f"make yours {f'define {function}' if function else 'read stdin'}"
+    else:
+        cure = "give yours a name that is not a test's"
     hint = (
         f"If {quoted(entry)} is your bot, rename it to main{suffix_of(entry)}, or name it in "
-        f"bot.toml. If not, make yours {f'define {function}' if function else 'read stdin'}, "
-        "and leave that one out."
+        f"bot.toml. If not, {cure}, and leave that one out."
     )
     flags = " For a class, name the bot's file with --main, or what you gave out with --starter."
-    return Problem(f"{start}, which does not use {some_of(left_out)}.", hint, hint + flags, file)
+    unused = some_of(left_out + like_tests)
+    return Problem(f"{start}, which does not use {unused}.", hint, hint + flags, file)
 
 
 def _bots_named_like_tests(entry: str, sources: Sources) -> list[str]:

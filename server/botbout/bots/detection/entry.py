@@ -27,7 +27,10 @@ from botbout.support.text import decode
 _FUNCTIONS = {name for name, each in DIALECTS.items() if each.function}
 _NEARLY_CHOOSE_MOVE = re.compile(r"c[hose]{3,6}_?m[ove]{2,4}s?", re.IGNORECASE)
 _READS_A_LINE = r"(?i)\b(read|gets|stdin)\b"
-_SAY_WHICH = 'Rename the right one to main.*, or add a bot.toml that says main = "FILE".'
+_SAY_WHICH = (
+    "Rename the right one to main with its own ending, such as main.py, or add a bot.toml "
+    'that says main = "FILE".'
+)
 
 
 def named_entry(main: str, sources: Sources) -> str:

@@ -16,6 +16,7 @@ from botbout.contest.options import Options
 from botbout.contest.organiser import open_site_database
 from botbout.errors import BotboutError, HostError, InputError, main_cause
 from botbout.games.loading.copies import hidden_from_bots
+from botbout.games.programs.hosting import choose_hosting
 from botbout.runners.local import open_local_runner
 from botbout.runners.machine import Machine, open_machine
 from botbout.store import Database, Store
@@ -50,6 +51,7 @@ async def _run(parent: Link[Options]) -> int:
 
 
 async def _work(options: Options, parent: Link[Options]) -> None:
+    choose_hosting(None, options.sandbox, options.runtimes, options.packages)  # for starters
     private = [Path(options.data)]
     private += [path for game in options.games.values() for path in hidden_from_bots(game)]
     async with AsyncExitStack() as stack:

@@ -16,7 +16,7 @@ from botbout.admission.mixes import check_mix
 from botbout.admission.readmitting import readmitted
 from botbout.admission.settings import check_still_installed
 from botbout.bots import BotError, Bundle, Room, pack_upload
-from botbout.bots.errors import NotFetched
+from botbout.bots.errors import NotFetched, rejecting
 from botbout.bots.packing.bundle import file_stem
 from botbout.contest.engine.beginning import begin_if_ready
 from botbout.contest.engine.unpacked import UnpackedBots
@@ -24,6 +24,7 @@ from botbout.contest.options import Options
 from botbout.contest.rating_book import RatingBook
 from botbout.errors import HostError, InputError
 from botbout.games import openspiel
+from botbout.grading.starters import Starters
 from botbout.model.checks import CheckResult, Step
 from botbout.model.problems import Problem
 from botbout.model.records import DEFAULT_BOT_MB, GameRef, Logging, MatchResult
@@ -82,7 +83,7 @@ class Jobs:
         # A cluster's capacity is mostly queue, at whose end a ladder's match would wait.
         self.short_queue = short_queue or (lambda: bulk.capacity)
         self._ready: set[tuple[GameRef, int, str]] = set()  # games, with version and source
-        self._room = Room(max(options.max_upload_mb, DEFAULT_BOT_MB))
+        self._bot_mb = max(options.max_upload_mb, DEFAULT_BOT_MB)
         self._unpacked = UnpackedBots(machine)
         self._unfetched_since: dict[str, float] = {}  # by digest
         self.books: dict[LadderKey, RatingBook] = {}
@@ -124,6 +125,7 @@ class Jobs:
 
     async def check(self, contest: Contest, upload: int) -> None:
         filename, data = await self.read(partial(uploads.file, upload=upload))
+        terms = await self._open_terms(editions.present(contest))
         packed: Bundle | BotError
         if stored := await self.read(partial(uploads.stored_bot, upload=upload)):
             # A new edition checks what will play, which an earlier release may have packed.
@@ -136,7 +138,10 @@ class Jobs:
                 packages=stored.locks,
             )
         else:
-            packed = await trio.to_thread.run_sync(_pack, filename, data, self._room)
+            try:
+                packed = await self._pack(filename, data, terms)
+            except BotError as error:
+                packed = error
 
         def load() -> Bundle:
             if isinstance(packed, BotError):
@@ -147,7 +152,6 @@ class Jobs:
             statement = partial(uploads.note_progress, upload=upload, progress=progress)
             await self.write(contest.id, statement)
 
-        terms = await self._open_terms(editions.present(contest))
         with self._unpacked.using([packed.digest] if isinstance(packed, Bundle) else []):
             await note("building")
             is_overtaken = partial(uploads.has_successor, upload=upload)
@@ -250,8 +254,8 @@ class Jobs:
             waiting = uploads.waiting(connection) + tries.waiting(connection)
             return sum(each.entrant == order.entrant for each in waiting) > 1
 
-        bundle = await trio.to_thread.run_sync(pack_upload, order.filename, order.data, self._room)
         terms = await self._open_terms(edition := editions.present(contest))
+        bundle = await self._pack(order.filename, order.data, terms)
         check_mix(bundle, terms)
         own = Player(order.entrant, 0, 0, order.name, bundle.digest, house=False)
         table = [order.opponent or own] * terms.seats
@@ -264,6 +268,12 @@ class Jobs:
         seated = [each.entrant for each in table]
         finish = partial(tries.finish, number=number, table=seated, result=result)
         await self.write(None, _unless_removed(table, partial(finish, edition=edition.number)))
+
+    async def _pack(self, filename: str, data: bytes, terms: Terms) -> Bundle:
+        """With the entry that `botbout check` would choose."""
+        bundle = await trio.to_thread.run_sync(pack_upload, filename, data, Room(self._bot_mb))
+        with rejecting():
+            return Starters(replace(terms, bot_mb=self._bot_mb), []).with_own_entry(bundle)
 
     async def _build(
         self,
@@ -361,10 +371,3 @@ def _unless_removed(
 def _active_digests(connection: sa.Connection) -> set[str]:
     unfinished = [each for each in contests.every(connection) if each.state != "finished"]
     return {player.digest for each in unfinished for player in uploads.active(connection, each.id)}
-
-
-def _pack(filename: str, data: bytes, room: Room) -> Bundle | BotError:
-    try:
-        return pack_upload(filename, data, room)
-    except BotError as error:
-        return error
