@@ -12,6 +12,7 @@ import tempfile
 from contextlib import ExitStack, contextmanager
 from functools import partialmethod
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import cyclopts
@@ -30,14 +31,28 @@ def remembered_in(folder):
     """Templates, SQL, the commands' flags, and what this machine's runtimes say of themselves."""
     folder = Path(folder)
     with ExitStack() as stack:
-        for each in (*_templates(folder), _statements(), _schema(), _flags(), *_runtimes(folder)):
+        for each in (*_templates(folder), _statements(), _schema(), *_flags(), *_runtimes(folder)):
             stack.enter_context(each)
         stack.enter_context(patch(f"{__name__}.kept_in", str(folder)))
         yield
 
 
+class _Bytecode(jinja2.FileSystemBytecodeCache):
+    """Reads each file once. The checksum is of the template's source."""
+
+    def __init__(self, folder):
+        super().__init__(str(folder))
+        self._read = {}
+
+    def load_bytecode(self, bucket):
+        bucket.code = self._read.get(key := (bucket.key, bucket.checksum))
+        if bucket.code is None:
+            super().load_bytecode(bucket)
+            self._read[key] = bucket.code
+
+
 def _templates(folder):
-    cache = jinja2.FileSystemBytecodeCache(str(folder))
+    cache = _Bytecode(folder)
     cached = partialmethod(jinja2.Environment.__init__, bytecode_cache=cache)
     yield patch.object(jinja2.Environment, "__init__", cached)
     yield patch.object(jinja2.Environment, "from_string", _from_string)
@@ -91,6 +106,7 @@ def _schema():
 
 def _flags():
     assemble, unused = cyclopts.App.assemble_argument_collection, {}
+    negatives, known = cyclopts.Argument.negatives.fget, {}
 
     def assemble_once(app, **options):
         key = inspect.unwrap(app.default_command), *options.items()
@@ -103,7 +119,16 @@ def _flags():
             each.children = type(arguments)(copies[id(child)] for child in each.children)
         return arguments
 
-    return patch.object(cyclopts.App, "assemble_argument_collection", assemble_once)
+    def negatives_once(argument):
+        parts = argument.parameter, argument.field_info  # kept, so that nothing else gets their ids
+        if (key := tuple(map(id, parts))) not in known:
+            known[key] = negatives(argument), parts
+        return known[key][0]
+
+    yield patch.object(cyclopts.App, "assemble_argument_collection", assemble_once)
+    yield patch.object(cyclopts.Argument, "negatives", property(negatives_once))
+    # It checks each value again if pydantic is imported, as it never is when a command starts.
+    yield patch("cyclopts.argument._argument.sys", SimpleNamespace(modules={}))
 
 
 def _runtimes(folder):
