@@ -186,7 +186,7 @@ def test_an_agents_own_mistake_is_not_laid_on_kaggle(bench):
     ("move", "cause"),
     [
         ("view['opponent_last']", "KeyError: 'opponent_last'"),
-        ("'P'", "chooseMove returned 'P', but a Kaggle agent returns 0, 1 or 2"),
+        ("'P'", '"a Kaggle agent\'s letter P" is not a move'),
     ],
 )
 def test_a_bot_that_was_only_guessed_to_be_kaggles_is_told_so(bench, move, cause):

@@ -2,7 +2,7 @@
 
 import os
 
-MOST_KEPT_OPEN = 36  # by this whole process, since a table may have a hundred seats
+MOST_KEPT_OPEN = 18  # by this whole process, since a table may have a hundred seats
 _READ_BYTES = 8192
 _kept: set[int] = set()
 

@@ -74,9 +74,11 @@ def main(entry: str) -> None:
         if number is not None and 0 <= number < 3:
             session.reply(_MOVES[number])
         elif isinstance(action, str) and action in tuple(_MOVES):
-            # The referee would play this reply, and any other would be called no move.
-            hint("Return 0, 1 or 2. Only `def choose_move(view):` returns a letter.")
-            raise TypeError(f"{name} returned {action!r}, but a Kaggle agent returns 0, 1 or 2")
+            hint(
+                f"{name} was taken for a Kaggle agent, which returns 0, 1 or 2. "
+                "A function that returns a letter begins `def choose_move(view):`."
+            )
+            session.reply(f"a Kaggle agent's letter {action}")  # the letter alone would be played
         else:
             print(f"The agent returned {action!r}. It must return 0, 1 or 2.", file=sys.stderr)
             _explain_failure(turn["round"], name, callables)

@@ -271,9 +271,10 @@ class Jobs:
 
     async def _pack(self, filename: str, data: bytes, terms: Terms) -> Bundle:
         """With the entry that `botbout check` would choose."""
+        starters = Starters(replace(terms, bot_mb=self._bot_mb), [])
         bundle = await trio.to_thread.run_sync(pack_upload, filename, data, Room(self._bot_mb))
         with rejecting():
-            return Starters(replace(terms, bot_mb=self._bot_mb), []).with_own_entry(bundle)
+            return await trio.to_thread.run_sync(starters.with_own_entry, bundle)
 
     async def _build(
         self,
