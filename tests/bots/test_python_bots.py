@@ -75,7 +75,7 @@ def test_numpy_follows_the_seed_and_its_strings_and_numbers_are_moves(numpy_benc
         ("def make_move(rounds): return ['R']", "dynamite", "invalid_move", 1, ""),
         ("def f(obs, conf): return 3", "rps", "invalid_move", 1, "0, 1 or 2"),
         ("def f(obs, conf): return -1", "rps", "invalid_move", 1, "0, 1 or 2"),
-        ("def f(obs, conf): return 'R'", "rps", "crash", 1, "0, 1 or 2"),
+        ("def f(obs, conf): return 'R'", "rps", "invalid_move", 1, "0, 1 or 2"),
         ("import kaggle_environments\n1 / 0\ndef f(): pass", "rps", "crash", 0, "ZeroDivision"),
         ("import no.where\ndef f(): return no.where.x", "rps", "crash", 0, "--runtime python="),
         ("from nowhere import *\ndef f(): return x", "rps", "crash", 0, "--runtime python="),

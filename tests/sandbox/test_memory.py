@@ -67,3 +67,13 @@ def test_no_map_is_read_of_a_bot_that_is_within_its_limit_anyway(monkeypatch):
         assert not meter.holds_more_than(2 * HOARD)
         with pytest.raises(AttributeError):
             meter.holds_more_than(HOARD)
+
+
+def test_memory_that_processes_share_counts_once_beside_a_mapped_file():
+    shared = f"shared = mmap.mmap(-1, {HOARD // 2})"
+    fork = "child = os.fork(); shared[::4096]; pages[::4096]; child and os.read(done, 1)"
+    rest = "child or (os.write(tell, b'.'), os.close(tell), os.read(ended, 1), os._exit(0))"
+    maps = f"done, tell = os.pipe(); ended, end = os.pipe(); {MAPPED}; {shared}\n{fork}"
+    with process_that(f"{maps}\nchild or os.close(end)\n{rest}") as pid, ExitStack() as stack:
+        assert (meter := Meter(pid, stack)).read().tasks == 2
+        assert (meter.holds_more_than(HOARD // 2), meter.holds_more_than(HOARD)) == (True, False)

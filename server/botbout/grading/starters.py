@@ -2,27 +2,29 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
+import msgspec
 from msgspec.structs import replace
 
 from botbout.bots import BotError, Bundle, starter
 from botbout.bots.detection.detect import holds_a_bot
 from botbout.bots.detection.doubts import doubt_about_entry
-from botbout.bots.detection.entry import find_entry, some_of
+from botbout.bots.detection.entry import find_entry, named_by_a_build_file, some_of
 from botbout.bots.detection.sources import MOST_MODULES, Sources
 from botbout.bots.packing.archives import read_archive
 from botbout.bots.packing.chosen_entry import file_called, names_its_entry, with_entry
-from botbout.bots.packing.files import Room, quoted
+from botbout.bots.packing.files import Files, Room, quoted
 from botbout.bots.starters import STARTER_LANGUAGES
-from botbout.errors import BotboutError
+from botbout.errors import GameError, InputError
 from botbout.games.registry import load_game, read_rules
 from botbout.games.samples import sample_paths
 from botbout.grading.source_shapes import code_hash, linked, shape_of
 from botbout.model.problems import Problem
+from botbout.model.records import GameRef
 from botbout.model.terms import Terms
 
 
@@ -38,12 +40,13 @@ class Starters:
 
     def unchanged_in(self, sources: Sources) -> set[str]:
         """The paths of the files that differ from a starter only in comments and layout."""
-        return {
-            path
-            for path in islice(sources.own, MOST_MODULES)
-            if _length(path, sources) <= 2 * self._longest  # to hash a long file takes seconds
-            and code_hash(path, sources) in self._code_hashes
-        }
+        unchanged = set()
+        for path in islice(sources.own, MOST_MODULES):
+            with suppress(BotError):  # it can't be read, which matters only if the bot needs it
+                is_short = _length(path, sources) <= 2 * self._longest  # a long one is slow to hash
+                if is_short and code_hash(path, sources) in self._code_hashes:
+                    unchanged.add(path)
+        return unchanged
 
     def is_all_of(self, paths: Sequence[str], sources: Sources) -> bool:
         """Whether these sources are unchanged, and so is each header or data file they name."""
@@ -64,14 +67,15 @@ class Starters:
         # A lone source plays whoever wrote it, and writing out our starters takes time.
         given = self.unchanged_in(sources) if len(sources.own) > 1 else set()
         warnings = bundle.warnings
-        theirs = [path for path in sources.own if path not in given]
+        others = [path for path in sources.own if path not in given] if given else []
+        theirs = [path for path in others if not _is_blank(path, sources)]
         entry = file_called(main, sources.files) if main else None
         if entry in given and not _uses(entry, theirs, sources) and _is_bot(theirs, sources):
             warnings += (
                 f"{quoted(entry)} was named as everyone's bot, but it is unchanged. "
                 f"The bot may be {some_of(theirs)}.",
             )
-        if not entry and given and theirs:
+        if not entry and theirs and not named_by_a_build_file(list(sources.own), sources):
             entry, doubt = self._own_entry(sources, theirs, given)
             warnings += (doubt,) if doubt else ()
         if not entry:
@@ -112,17 +116,28 @@ class Starters:
 
     @cached_property
     def _sources(self) -> list[Sources]:
-        return [*(Sources(read_archive(each.data)) for each in self._named), *self._ours()]
+        ours = _our_starters(self._terms.game_ref, msgspec.json.encode(self._terms.rules))
+        return list(map(Sources, [*(read_archive(each.data) for each in self._named), *ours]))
 
-    def _ours(self) -> Iterator[Sources]:
-        game = load_game(self._terms.game_ref)
-        yield Sources({path.name: path.read_bytes() for path in sample_paths(game)})
-        rules = read_rules(game, self._terms.rules)
-        for language in STARTER_LANGUAGES:
-            with suppress(BotboutError):  # a plug-in may fail to give an example of a view
-                for bare in (False, True):
-                    name, text = starter("bot", language, game, rules, bare=bare)
-                    yield Sources({name: text.encode()})
+
+@lru_cache(maxsize=16)
+def _our_starters(named: GameRef, rules_json: bytes) -> list[Files]:
+    """Each takes an example match to write."""
+    game = load_game(named)
+    found = [{path.name: path.read_bytes() for path in sample_paths(game)}]
+    rules = read_rules(game, msgspec.json.decode(rules_json))
+    for language in STARTER_LANGUAGES:
+        with suppress(InputError, GameError):  # a plug-in may fail to give an example of a view
+            for bare in (False, True):
+                name, text = starter("bot", language, game, rules, bare=bare)
+                found.append({name: text.encode()})
+    return found
+
+
+def _is_blank(path: str, sources: Sources) -> bool:
+    with suppress(BotError):
+        return sources.own[path].is_source and not _length(path, sources)
+    return False
 
 
 def _length(path: str, sources: Sources) -> int:

@@ -7,7 +7,9 @@ from contextlib import suppress
 from botbout.sandbox.open_files import read_once
 
 _LONGEST_MAPS = 4 * 1024 * 1024  # some 5,000 regions, since a bot decides how many it has
-_NAMELESS_REGION = re.compile(rb"(?: \(deleted\)| \[anon_shmem:.*)\n(?:.*\n)*?Rss: +(\d+)")
+_NAMELESS_REGION = re.compile(
+    rb"(?: \(deleted\)| \[anon_shmem:.*)\n(?:.*\n)*?Rss: +(?P<Rss>\d+).*\nPss: +(?P<Pss>\d+)"
+)
 
 
 class Census:
@@ -18,17 +20,17 @@ class Census:
 
     def __init__(self, *, careful: bool) -> None:
         self._room = _LONGEST_MAPS if careful else 0
-        self._nameless_kib: dict[str, int] = {}  # by thread
+        self._nameless: dict[str, list[re.Match[bytes]]] = {}  # by thread
 
     def whole_bytes(self, pid: int) -> int:
         """A page that it shares with other processes counts in full."""
-        return self._held_bytes(pid, "status", b"RssAnon:", b"RssShmem:")
+        return self._held_bytes(pid, "status", "Rss", b"RssAnon:", b"RssShmem:")
 
     def share_bytes(self, pid: int) -> int:
         """Such a page is divided among them. It is 0 if the process has closed that to us."""
-        return self._held_bytes(pid, "smaps_rollup", b"Pss_Anon:", b"Pss_Shmem:")
+        return self._held_bytes(pid, "smaps_rollup", "Pss", b"Pss_Anon:", b"Pss_Shmem:")
 
-    def _held_bytes(self, pid: int, name: str, *keys: bytes) -> int:
+    def _held_bytes(self, pid: int, name: str, measure: str, *keys: bytes) -> int:
         with suppress(OSError):
             # Each thread is asked, since a first thread that has ended reports nothing.
             for thread in os.listdir(f"/proc/{pid}/task"):
@@ -36,18 +38,22 @@ class Census:
                     folder = f"/proc/{pid}/task/{thread}"
                     lines = read_once(f"{folder}/{name}").split(b"\n")
                     private, shared = (_kib(lines, key) for key in keys)
+                    if shared and (regions := self._nameless_regions(folder)) is not None:
+                        # Each figure was rounded down.
+                        shared = min(shared, sum(int(each[measure]) + 1 for each in regions))
                     if private or shared:
-                        return 1024 * (private + (shared and self._without_files(shared, folder)))
+                        return 1024 * (private + shared)
         return 0
 
-    def _without_files(self, shared_kib: int, folder: str) -> int:
-        if self._room and folder not in self._nameless_kib:
+    def _nameless_regions(self, folder: str) -> list[re.Match[bytes]] | None:
+        """None if its map is hidden, or there is no room left to read it."""
+        if self._room and folder not in self._nameless:
             with suppress(OSError), open(f"{folder}/smaps", "rb") as file:
                 regions = file.read(self._room)
                 self._room -= len(regions)
                 if regions and self._room:
-                    self._nameless_kib[folder] = sum(map(int, _NAMELESS_REGION.findall(regions)))
-        return min(shared_kib, self._nameless_kib.get(folder, shared_kib))
+                    self._nameless[folder] = list(_NAMELESS_REGION.finditer(regions))
+        return self._nameless.get(folder)
 
 
 def _kib(lines: list[bytes], key: bytes) -> int:
