@@ -73,16 +73,17 @@ def main(entry: str) -> None:
         number = 0 if action is None else whole_number(action)
         if number is not None and 0 <= number < 3:
             session.reply(_MOVES[number])
-        elif isinstance(action, str) and action in tuple(_MOVES):
-            hint(
-                f"{name} was taken for a Kaggle agent, which returns 0, 1 or 2. "
-                "A function that returns a letter begins `def choose_move(view):`."
-            )
-            session.reply(f"a Kaggle agent's letter {action}")  # the letter alone would be played
         else:
             print(f"The agent returned {action!r}. It must return 0, 1 or 2.", file=sys.stderr)
-            _explain_failure(turn["round"], name, callables)
-            session.reply(repr(action))
+            if isinstance(action, str) and action in tuple(_MOVES):
+                hint(
+                    f"{name} was taken for a Kaggle agent, which returns 0, 1 or 2. "
+                    "A function that returns a letter begins `def choose_move(view):`."
+                )
+                session.reply(f"a Kaggle agent's letter {action}")  # alone, it would be played
+            else:
+                _explain_failure(turn["round"], name, callables)
+                session.reply(repr(action))
 
 
 def _explain_failure(round_number: int, name: str, callables: "dict[str, Any]") -> None:
