@@ -32,7 +32,7 @@ class Command:
 
     def says(self, words):
         wait_until(lambda: self.has_ended or words in self.log)
-        assert words in self.log
+        assert words in self.log, self.log
         return self
 
     def ends(self, status=0):

@@ -17,6 +17,7 @@ from tests.helpers import (
     descendants,
     empty_venv,
     python_bot,
+    shell_bot,
     wait_until,
     write,
 )
@@ -34,7 +35,7 @@ def test_a_worker_without_a_sandbox_or_a_runtime_gets_no_match_that_needs_it(rig
     coordinator = rig.coordinator(bots, SHORT).says("none is running")
     rig.worker("--sandbox=none", runtimes=("sh", "python"))
     coordinator.says("a worker with the sandbox level landlock or a stronger one")
-    assert rig.count("procrastinate_jobs WHERE status = 'todo'") == 3
+    wait_until(lambda: rig.count("procrastinate_jobs WHERE status = 'todo'") == 3)
 
     shell_only = rig.worker()
     wait_until(lambda: rig.count("procrastinate_jobs") == 1)
@@ -85,20 +86,22 @@ def test_a_worker_s_rejection_keeps_its_kind_and_its_parts(rig, tmp_path):
 
 
 def test_a_match_goes_only_to_a_worker_with_the_environment_that_admitted_its_bots(rig, tmp_path):
-    def worker_with(venv):
-        return rig.worker(f"--runtime=python={venv}", runtimes=("python",)).says("is ready")
+    def worker_with(venv, *runtimes):
+        return rig.worker(f"--runtime=python={venv}", runtimes=("python", *runtimes))
 
     rich, poor = empty_venv(tmp_path / "rich"), empty_venv(tmp_path / "poor")
     write(rich / "tinydep.py", "")
-    bots = [python_bot(tmp_path / f"{name}.py", setup="import tinydep") for name in "ab"]
+    # The first worker can admit only one of them, and so can't play the match before it leaves.
+    bots = python_bot(tmp_path / "a.py", setup="import tinydep"), shell_bot(tmp_path / "b.sh")
+    coordinator = rig.coordinator(*bots, "--game=rps", "--rule=rounds=1")
+    wait_until(lambda: rig.count("procrastinate_jobs") == 2)
     first = worker_with(tmp_path / "rich")
-    coordinator = rig.coordinator(*bots, "--game=rps", "--rule=rounds=1", "--repeats=12")
-    wait_until(lambda: rig.count("matches"))
+    wait_until(lambda: rig.count("procrastinate_jobs") == 1)
     first.send(signal.SIGTERM)
     first.ends()
-    worker_with(tmp_path / "poor")
+    worker_with(tmp_path / "poor", "bash")
     coordinator.says("with tinydep.py")
-    assert "with tinydep.py" in botbout("status", "--database", rig.url).stdout
+    wait_until(lambda: "with tinydep.py" in botbout("status", "--database", rig.url).stdout)
     write(poor / "tinydep.py", "")
     assert not any(row["forfeits"] for row in coordinator.results()["standings"])
 

@@ -15,6 +15,7 @@ import pytest
 from botbout.commands.run import run_tournament
 from tests.background import Command
 from tests.cluster.rig import seeded_bots
+from tests.gate import Gate, gated_game
 from tests.helpers import (
     botbout,
     botbout_json,
@@ -31,23 +32,20 @@ from tests.sweeps import slow
 TERMS = ("--seed", "resume", "--rule", "target=10")
 
 
-def lucky_bots(folder):
-    """Each takes a moment to start, so that a run is still going when the test steps in."""
-    for bot in seeded_bots(folder, 6).iterdir():
-        bot.write_text(bot.read_text().replace("read -r start;", "read -r start; sleep 0.05;"))
-    return folder
+def league_in(folder):
+    return seeded_bots(folder / "bots", 6), "--game", gated_game(folder), *TERMS
 
 
 @pytest.fixture
-def bots(tmp_path):
-    return lucky_bots(tmp_path / "bots")
+def league(tmp_path):
+    return league_in(tmp_path)
 
 
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     """The results of the round robin when nothing disturbs it."""
     folder = tmp_path_factory.mktemp("unbroken")
-    return botbout_json("run", lucky_bots(folder / "bots"), *TERMS, "--jobs=1", cwd=folder)
+    return botbout_json("run", *league_in(folder), "--jobs=1", cwd=folder)
 
 
 def stored(out):
@@ -64,15 +62,20 @@ def start(name, *arguments, out, jobs=1, **variables):
 
 
 @contextmanager
-def running(*arguments, out, **variables):
-    """A run that has stored a few matches and is playing more."""
-    with start("run", *arguments, out=out, **variables) as run:
-        wait_until(lambda: len(stored(out)) >= 2)
-        yield run
+def running(*arguments, out, jobs=1, **variables):
+    """A run that has stored two matches, and the gate at which it is held in the next."""
+    gate = Gate(out.parent, passes=2)
+    try:
+        with start("run", *arguments, out=out, jobs=jobs, **variables) as run:
+            gate.wait_for(1)
+            wait_until(lambda: len(stored(out)) == 2)
+            yield run, gate
+    finally:
+        gate.open()
 
 
-def test_a_seed_gives_the_same_results_whatever_jobs_is(bots, unbroken, tmp_path):
-    assert botbout_json("run", bots, *TERMS, "--jobs=2", cwd=tmp_path) == unbroken
+def test_a_seed_gives_the_same_results_whatever_jobs_is(league, unbroken, tmp_path):
+    assert botbout_json("run", *league, "--jobs=2", cwd=tmp_path) == unbroken
     assert len({match["rounds"] for match in unbroken["matches"]}) > 3
 
 
@@ -92,51 +95,53 @@ def test_a_seed_gives_the_same_results_whatever_jobs_is(bots, unbroken, tmp_path
     ],
     ids=str,
 )
-def test_a_resumed_run_ends_as_an_unbroken_one(how, shape, bots, unbroken, tmp_path):
+def test_a_resumed_run_ends_as_an_unbroken_one(how, shape, league, unbroken, tmp_path):
     if shape:
-        unbroken = botbout_json("run", bots, *TERMS, *shape, "--out", tmp_path / "whole")
+        unbroken = botbout_json("run", *league, *shape, "--out", tmp_path / "whole")
     out = tmp_path / "broken"
-    with running(bots, *TERMS, *shape, out=out, jobs=2 if how == signal.SIGKILL else 1) as run:
+    with running(*league, *shape, out=out, jobs=2 if how == signal.SIGKILL else 1) as (run, gate):
         family = descendants(run.pid)
         os.killpg(run.pid, how)
+        gate.open()
         run.ends(-how if how == signal.SIGKILL else 130)
     wait_until(lambda: not any(map(is_running, family)))
     before = stored(out)
     assert len(before) < len(unbroken["matches"])
-    shutil.rmtree(bots)
+    shutil.rmtree(tmp_path / "bots")
     assert botbout_json("run", "--resume", "--out", out) == unbroken
     assert before < stored(out)
 
 
-def test_resume_plays_no_stored_match_again(bots, tmp_path):
-    with running(bots, *TERMS, out=tmp_path / "out", forks_children=True):
+def test_resume_plays_no_stored_match_again(league, tmp_path):
+    with running(*league, out=tmp_path / "out", forks_children=True):
         pass
     left = 15 - len(stored(tmp_path / "out"))
-    trace = botbout("run", bots, *TERMS, "--resume", "--out", tmp_path / "out", "--trace").stderr
+    trace = botbout("run", *league, "--resume", "--out", tmp_path / "out", "--trace").stderr
     assert trace.count('"type":"start"') == 2 * left
 
 
-def test_editing_a_bot_or_killing_a_worker_mid_run_changes_nothing(bots, unbroken, tmp_path):
-    with running(bots, *TERMS, out=tmp_path / "out") as run:
-        for bot in bots.iterdir():
+def test_editing_a_bot_or_killing_a_worker_mid_run_changes_nothing(league, unbroken, tmp_path):
+    with running(*league, out=tmp_path / "out") as (run, gate):
+        for bot in (tmp_path / "bots").iterdir():
             bot.write_text("raise SystemExit")
         os.kill(descendants(run.pid)[0], signal.SIGKILL)
+        gate.open()
         assert run.results() == unbroken
 
 
-def test_two_runs_share_a_folder(bots, tmp_path):
+def test_two_runs_share_a_folder(league, tmp_path):
     out = tmp_path / "out"
     begin = partial(start, out=out, forks_children=True)
-    with begin("one", bots, *TERMS) as one, begin("two", bots, *TERMS) as two:
+    with begin("one", *league) as one, begin("two", *league) as two:
         first, second = one.results(), two.results()
     assert {first.pop("id"), second.pop("id")} == {1, 2}
     assert first == second
     assert botbout_json("replay", "--verify", "--out", out)["checked"] == 30
 
 
-def test_resume_refuses_a_live_tournament_and_other_terms(bots, tmp_path):
+def test_resume_refuses_a_live_tournament_and_other_terms(league, tmp_path):
     out = tmp_path / "out"
-    with running(bots, *TERMS, "--repeats", 100, out=out, forks_children=True):
+    with running(*league, out=out, forks_children=True):
         assert "by another botbout" in botbout("run", "--resume", "--out", out, status=2).stderr
     for key, other in {"seed": "--seed=other", "settle": "--settle", "bots": out}.items():
         done = botbout("run", "--resume", "--out", out, other, status=2)
@@ -161,9 +166,9 @@ def own_tmpdir():
 def test_what_a_kill_leaves_on_disk_is_cleared_by_the_next_run(own_tmpdir, tmp_path):
     need("bwrap")
     env = os.environ | {"TMPDIR": own_tmpdir}
-    idler = python_bot(tmp_path / "idler.py", "time.sleep(0.02)")
-    arguments = (idler, idler, "--rule", "max_rounds=10", "--repeats", 100)
-    with running(*arguments, out=tmp_path / "out", TMPDIR=own_tmpdir) as run:
+    idler = python_bot(tmp_path / "idler.py")
+    arguments = idler, idler, "--game", gated_game(tmp_path), "--rule=max_rounds=1", "--repeats=3"
+    with running(*arguments, out=tmp_path / "out", TMPDIR=own_tmpdir) as (run, _):
         family = [run.pid, *descendants(run.pid)]
         for pid in family:
             with suppress(ProcessLookupError):

@@ -91,4 +91,5 @@ def hidden_from_bots(game: GameRef) -> list[Path]:
 def _workspace() -> Path:
     atexit.register((stack := ExitStack()).close)
     remove = partial(shutil.rmtree, ignore_errors=True)
-    return stack.enter_context(locked_folder("botbout-games-", remove))
+    # Named as a workspace, so that a run of a built-in game also clears it away after a kill.
+    return stack.enter_context(locked_folder("botbout-workspace-games-", remove))
