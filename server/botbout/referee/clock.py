@@ -136,9 +136,8 @@ class Clock:
             return max(0, min(unexplained - referee_wait, longest))
         if reading.awake:  # it may be in a wait that the kernel has not counted yet
             return 0
-        worked = min(
-            before.took, reading.referee_cpu - before.referee_cpu
-        )  # a bot can prolong that
+        # A bot can prolong the reading, and sleep meanwhile.
+        worked = min(before.took, reading.referee_cpu - before.referee_cpu)
         return max(0, min(unexplained, longest + referee_wait + worked))
 
     def _charge(self, amount: int) -> Overrun | None:

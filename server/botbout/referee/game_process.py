@@ -107,7 +107,7 @@ class GameProcess:
                 heard += (chunk := chunk if heard else chunk.lstrip())
                 is_whole = is_whole or b"\n" in chunk
             elif chunk is None:
-                self._wait(review_at, is_sending=bool(unsent))
+                self.box.block_until(review_at, is_sending=bool(unsent))
             else:
                 raise self._ended()
             if (unsent or not is_whole) and monotonic_ns() >= review_at:
@@ -130,13 +130,6 @@ class GameProcess:
             return unsent and unsent[self._write(unsent) or 0 :]
         except BrokenPipeError:
             return b""
-
-    def _wait(self, until: int, *, is_sending: bool) -> None:
-        poll = select.poll()
-        poll.register(self.box.stdout, select.POLLIN)
-        if is_sending:
-            poll.register(self.box.stdin, select.POLLOUT)
-        poll.poll(max(0, until - monotonic_ns()) / MS)
 
     def _measure(self) -> Usage:
         """Also empties its stderr, and checks its quota."""

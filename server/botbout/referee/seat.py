@@ -347,8 +347,7 @@ class Seat:
 
     def _block_until(self, deadline_ns: int) -> None:
         """For a tick at most. A pass through the event loop costs more than a quick reply."""
-        left_ms = max(0, deadline_ns - monotonic_ns()) / MS
-        self.box.block_until_ready(left_ms, is_sending=bool(self._unsent))
+        self.box.block_until(deadline_ns, is_sending=bool(self._unsent))
 
     def _take_reading(self) -> Reading:
         at = monotonic_ns()

@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from time import monotonic_ns
 from typing import Literal
 
 import trio
@@ -155,8 +156,8 @@ class Box:
                 "End other programs, or lower --jobs."
             )
 
-    def block_until_ready(self, milliseconds: float, *, is_sending: bool) -> None:
-        """Holds up this thread until it reads what `is_sending`, or else writes, or for that long.
+    def block_until(self, deadline_ns: int, *, is_sending: bool) -> None:
+        """Holds up this thread until then, or until it reads what `is_sending`, or else writes.
 
         Its stderr is emptied as it fills, so that a flood does not block it.
         """
@@ -167,7 +168,7 @@ class Box:
             poll.register(self.stdout, select.POLLIN)
         if self._drain():
             poll.register(self._stderr, select.POLLIN)
-        poll.poll(milliseconds)
+        poll.poll(max(0, deadline_ns - monotonic_ns()) / 1e6)
 
     def add_to_log(self, text: bytes) -> None:
         self._log.add(text)

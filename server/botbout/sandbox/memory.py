@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from typing import NamedTuple
 
 from botbout.sandbox.open_files import read_once
 
@@ -10,6 +11,17 @@ _LONGEST_MAPS = 4 * 1024 * 1024  # some 5,000 regions, since a bot decides how m
 _NAMELESS_REGION = re.compile(
     rb"(?: \(deleted\)| \[anon_shmem:.*)\n(?:.*\n)*?Rss: +(?P<Rss>\d+).*\nPss: +(?P<Pss>\d+)"
 )
+
+
+class _Measure(NamedTuple):
+    file: str  # of a thread, in /proc
+    private: bytes  # its line for private memory
+    shared: bytes
+    in_region: str  # the name of the same measure in `smaps`
+
+
+_WHOLE = _Measure("status", b"RssAnon:", b"RssShmem:", "Rss")
+_SHARE = _Measure("smaps_rollup", b"Pss_Anon:", b"Pss_Shmem:", "Pss")
 
 
 class Census:
@@ -24,23 +36,25 @@ class Census:
 
     def whole_bytes(self, pid: int) -> int:
         """A page that it shares with other processes counts in full."""
-        return self._held_bytes(pid, "status", "Rss", b"RssAnon:", b"RssShmem:")
+        return self._held_bytes(pid, _WHOLE)
 
     def share_bytes(self, pid: int) -> int:
         """Such a page is divided among them. It is 0 if the process has closed that to us."""
-        return self._held_bytes(pid, "smaps_rollup", "Pss", b"Pss_Anon:", b"Pss_Shmem:")
+        return self._held_bytes(pid, _SHARE)
 
-    def _held_bytes(self, pid: int, name: str, measure: str, *keys: bytes) -> int:
+    def _held_bytes(self, pid: int, measure: _Measure) -> int:
         with suppress(OSError):
             # Each thread is asked, since a first thread that has ended reports nothing.
             for thread in os.listdir(f"/proc/{pid}/task"):
                 with suppress(OSError):
                     folder = f"/proc/{pid}/task/{thread}"
-                    lines = read_once(f"{folder}/{name}").split(b"\n")
-                    private, shared = (_kib(lines, key) for key in keys)
+                    lines = read_once(f"{folder}/{measure.file}").split(b"\n")
+                    private, shared = _kib(lines, measure.private), _kib(lines, measure.shared)
                     if shared and (regions := self._nameless_regions(folder)) is not None:
                         # Each figure was rounded down.
-                        shared = min(shared, sum(int(each[measure]) + 1 for each in regions))
+                        shared = min(
+                            shared, sum(int(each[measure.in_region]) + 1 for each in regions)
+                        )
                     if private or shared:
                         return 1024 * (private + shared)
         return 0
