@@ -66,6 +66,7 @@ def new_workers(monkeypatch):
 
 _QUICK = (
     "bots/test_detection",
+    "bots/test_given_code",
     "bots/test_leftovers",
     "bots/test_notebooks",
     "bots/test_packing",

@@ -12,11 +12,8 @@ import pytest
 from msgspec.structs import replace
 
 from botbout import load_results
-from botbout.admission.settings import agree_terms, read_settings
 from botbout.bots import MissingRuntime, describe, starter
 from botbout.bots.packing.archives import read_archive
-from botbout.commands.locating import locate, locate_league
-from botbout.errors import HostError
 from botbout.games.registry import load_game
 from botbout.model.environments import Admission
 from botbout.model.problems import Problem
@@ -405,65 +402,9 @@ def test_starter_settles_an_entry_in_a_league_and_holds_for_its_update_and_its_c
     assert botbout_json("run", "--update")["reused"] == len(league["matches"])
 
 
-@pytest.mark.parametrize("given", ["main.py", "bot.py"])
-def test_our_unchanged_starter_is_passed_over_however_the_work_is_named(given):
-    ours = {given: starter("bot", "python", load_game("rps"))[1]}
-    work = {"gus": ours | {"gus.py": bot("gus")}, "lone": ours | {"README.md": "Mine."}}
-    files = {f"{who}/{path}": text for who in work for path, text in work[who].items()}
-    save("class", files), save("class.zip", files)
-    terms = agree_terms(read_settings({"game": "rps"}))
-
-    def entries(found):
-        return [describe(each.pack(terms).data, "rps").entry for each in found]
-
-    for place in ("class", "class.zip"):
-        assert entries(locate_league(place, terms, OUT)) == ["gus.py", given]
-        assert entries(locate(f"{place}/{who}", terms) for who in work) == ["gus.py", given]
-
-
-CARGO = '[package]\nname = "ada"\nversion = "0.1.0"'
-
-
-@pytest.mark.parametrize(
-    ("language", "main", "others"),
-    [
-        ("python", "main.py", {"notes.ipynb": "", "bot.toml": 'name = "ada"', "main.py": bot("a")}),
-        ("python", "main.py", {"__init__.py": "# nothing yet"}),
-        ("rust", "src/main.rs", {"Cargo.toml": CARGO, "src/plan.rs": "pub fn plan() {}"}),
-    ],
-    ids=["an unreadable file", "a file with no code", "Cargo names the starter"],
-)
-def test_the_rule_for_starters_leaves_a_clear_entry_alone(language, main, others):
-    work = save("ada", {main: starter("bot", language, load_game("rps"))[1]} | others)
-    terms = agree_terms(read_settings({"game": "rps"}))
-    assert describe(locate(str(work), terms).pack(terms).data, "rps").entry == main
-
-
-def test_a_failure_of_the_host_never_lets_a_starter_pass_for_own_work(monkeypatch):
-    def fail(*arguments, **options):
-        raise HostError("A sandbox failed to start.")
-
-    ours = starter("bot", "python", load_game("rps"))[1]
-    work = save("ada", {"main.py": ours, "ada.py": bot("ada")})
-    terms = agree_terms(read_settings({"game": "rps", "rules": {"rounds": 4321}}))
-    with monkeypatch.context() as patch, pytest.raises(HostError):
-        patch.setattr("botbout.grading.starters.starter", fail)
-        locate(str(work), terms).pack(terms)
-    assert describe(locate(str(work), terms).pack(terms).data, "rps").entry == "ada.py"
-
-
 def test_the_baselines_are_not_counted_as_the_classs_bots():
     hand_in({"bot.py": bot("a")})
     assert "1 bot and 2 baselines" in botbout(*GRADE).stderr
-
-
-def test_what_was_handed_out_need_not_be_one_bot():
-    ours = {"main.py": starter("bot", "python", load_game("rps"))[1]}
-    given = ours | {"one.py": bot("one"), "two.py": bot("two", '"S"')}
-    terms = agree_terms(read_settings({"game": "rps"}))
-    terms = replace(terms, starters=[str(save("given", given))])
-    work = save("ada", given | {"ada.py": bot("ada", '"Q"')})
-    assert describe(locate(str(work), terms).pack(terms).data, "rps").entry == "ada.py"
 
 
 def test_a_league_that_starter_took_for_one_of_its_paths_is_not_replaced_by_the_samples():

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from botbout.admission.settings import Settings, agree_terms
+from botbout.bots.detection.source_shapes import paths_in_play, shape_of
 from botbout.bots.detection.sources import Sources
-from botbout.grading.source_shapes import paths_in_play, shape_of
 from botbout.model.records import Takings
 from botbout.ranking.shares import Share, margin_of, mean_of, usual_repeats
 from botbout.support.files import distinct_file_names

@@ -15,7 +15,7 @@ from botbout.bots.languages import LANGUAGES
 from botbout.errors import InputError
 from botbout.games.api import AnyGame
 from botbout.games.builtin.starters import Count, Lookup, Starter
-from botbout.games.examples import ExampleTurn, example_turn
+from botbout.games.examples import ExampleTurn, blank_turn, example_turn
 from botbout.games.registry import BUILT_IN, read_rules
 from botbout.support.text import suggest
 
@@ -63,9 +63,18 @@ def starter(
             f"{name!r} can't be a bot's name. Use up to 60 letters, digits, spaces, '-' and '_'."
         )
     rules = read_rules(game, {}) if rules is None else rules
-    own, whole = f"{language}-function", f"text/{language}" if game.wire == "text" else language
-    template = own if bare and (_TEMPLATES / f"{own}.jinja").exists() else whole
-    return stem + suffix, _render(template, game, rules, _BARE_WIDTH if bare else _WIDTH)
+    return stem + suffix, _render(language, game, example_turn(game, rules), bare=bare)
+
+
+def every_starter(game: AnyGame, rules: Any) -> list[tuple[str, str]]:
+    """All that `starter` can give, but for the names and the comments."""
+    # Only in a text game does an example reach the code, as the move that the starter plays.
+    example = example_turn(game, rules) if game.wire == "text" else blank_turn(game)
+    return [
+        (f"bot{LANGUAGES[language].suffixes[0]}", _render(language, game, example, bare=bare))
+        for language in STARTER_LANGUAGES
+        for bare in (False, True)
+    ]
 
 
 @cache
@@ -83,8 +92,11 @@ def _compiled(template: str) -> "jinja2.Template":
     return environment.from_string((_TEMPLATES / f"{template}.jinja").read_text("utf-8"))
 
 
-def _render(template: str, game: AnyGame, rules: Any, width: int) -> str:
-    example, own = example_turn(game, rules), BUILT_IN.get(game.name)
+def _render(language: str, game: AnyGame, example: ExampleTurn, *, bare: bool) -> str:
+    function = f"{language}-function"
+    whole = f"text/{language}" if game.wire == "text" else language
+    template = function if bare and (_TEMPLATES / f"{function}.jinja").exists() else whole
+    own, width = BUILT_IN.get(game.name), _BARE_WIDTH if bare else _WIDTH
     # A plug-in's subclass may have other moves, so only the very game will do.
     part = own.starter if own is not None and own is game else None
     choice = part and part.choice

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from botbout.bots import BotError, Bundle, Room, bot_name, find_bots, pack
+from botbout.bots.detection.given_code import Starters
 from botbout.bots.errors import rejecting
 from botbout.bots.packing.chosen_entry import as_uci, with_uci_format
 from botbout.errors import InputError
 from botbout.games.registry import load_game
 from botbout.games.samples import SAMPLE_PREFIX, sample_path
 from botbout.grading.downloads import Download, Submission, open_download
-from botbout.grading.starters import Starters
 from botbout.model.parameters import HUMAN, Parameters, Source, read_parameters
 from botbout.model.terms import Terms
 from botbout.model.uci import UCI_PREFIX

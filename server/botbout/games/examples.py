@@ -33,12 +33,17 @@ class ExampleTurn(NamedTuple):
         return self.first_view is not None
 
 
+def blank_turn(game: AnyGame) -> ExampleTurn:
+    """What is known of a turn without playing."""
+    return ExampleTurn(["{}"], "[]" if game.shows_legal_moves else None, None, move_schema(game))
+
+
 def example_turn(game: AnyGame, rules: Any) -> ExampleTurn:
     """Raises GameError."""
     chance, shows_legal = random.Random(0), game.shows_legal_moves
     may_show_moves = shows_legal or isinstance(game, BuiltIn)
     decode = msgspec.json.Decoder(game.move_type).decode
-    example = ExampleTurn(["{}"], "[]" if shows_legal else None, None, move_schema(game))
+    example = blank_turn(game)
     try:
         rules = read_rules(game, public_rules(game, rules))
     except InputError:  # they don't go with the defaults of the private ones

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import msgspec
 
 from botbout.bots import BotError
+from botbout.bots.detection.given_code import Starters
+from botbout.bots.detection.source_shapes import paths_in_play, shape_of
 from botbout.bots.detection.sources import Sources
 from botbout.bots.errors import rejecting
 from botbout.bots.packing.archives import read_archive
 from botbout.games.registry import load_game
 from botbout.games.replays import Replayer
-from botbout.grading.source_shapes import paths_in_play, shape_of
-from botbout.grading.starters import Starters
 from botbout.model.grades import Alike, Likeness
 from botbout.model.plan import Plan
 from botbout.model.records import Replay

@@ -42,7 +42,7 @@ def describe(
 @rejecting()
 def holds_a_bot(files: Files) -> bool:
     """Whether one of the files defines a bot, for whichever game."""
-    sources = _within_bounds(Sources(files))
+    sources = within_bounds(Sources(files))
     paths = sorted(sources.own, key=lambda path: not has_main_name(path))[:MOST_MODULES]
     return any(defines_a_bot(path, sources) for path in paths)
 
@@ -55,7 +55,7 @@ def detect(
     is_text: bool = False,
 ) -> Description:
     """`game` is its name. Give `before_build` when `files` is what a `build` command left."""
-    bot = _detect(_within_bounds(Sources(files, is_text=is_text)), game, recorded, before_build)
+    bot = _detect(within_bounds(Sources(files, is_text=is_text)), game, recorded, before_build)
     names = runtimes_started_by(bot.run) | runtimes_started_by(bot.build)
     names |= {bot.runtime} if bot.runtime else set()
     is_compiled = isinstance(LANGUAGES.get(bot.language), CompiledLanguage)
@@ -66,7 +66,7 @@ def detect(
     )
 
 
-def _within_bounds(sources: Sources) -> Sources:
+def within_bounds(sources: Sources) -> Sources:
     """Reading code is slow, and a stranger must not keep the host busy with it for minutes."""
     if sum(min(len(sources.files[path]), MIB) for path in sources.own) > _MAX_SOURCE_MIB * MIB:
         raise BotError(

@@ -16,6 +16,7 @@ from botbout.admission.mixes import check_mix
 from botbout.admission.readmitting import readmitted
 from botbout.admission.settings import check_still_installed
 from botbout.bots import BotError, Bundle, Room, pack_upload
+from botbout.bots.detection.given_code import Starters
 from botbout.bots.errors import NotFetched, rejecting
 from botbout.bots.packing.bundle import file_stem
 from botbout.contest.engine.beginning import begin_if_ready
@@ -24,7 +25,6 @@ from botbout.contest.options import Options
 from botbout.contest.rating_book import RatingBook
 from botbout.errors import HostError, InputError
 from botbout.games import openspiel
-from botbout.grading.starters import Starters
 from botbout.model.checks import CheckResult, Step
 from botbout.model.problems import Problem
 from botbout.model.records import DEFAULT_BOT_MB, GameRef, Logging, MatchResult

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from botbout.bots.detection.given_code import Starters
 from botbout.bots.detection.sources import Sources
 from botbout.bots.errors import BotError, rejecting
 from botbout.bots.packing.archives import read_archive
@@ -30,7 +31,6 @@ from botbout.grading.downloads.systems import (
     Reader,
     renamed_clones,
 )
-from botbout.grading.starters import Starters
 from botbout.model.grades import student_title
 from botbout.model.terms import Terms
 from botbout.support.clutter import TOOL_SIGNS

@@ -7,12 +7,12 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from botbout.bots.detection.entry import some_of
+from botbout.bots.detection.given_code import Starters
 from botbout.bots.errors import BotError
 from botbout.bots.packing.bundle import Bundle
 from botbout.bots.packing.files import Entry, Room, without_clutter
 from botbout.grading.downloads.systems import Filed
 from botbout.grading.downloads.work import is_paperwork, may_hold_code, pack_work
-from botbout.grading.starters import Starters
 
 
 def pack_latest(filed: Sequence[Filed], room: Room, starters: Starters) -> Bundle:

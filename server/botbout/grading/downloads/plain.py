@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from botbout.bots.detection.detect import holds_a_bot
 from botbout.bots.detection.entry import defines_a_bot, has_main_name, not_imported
+from botbout.bots.detection.given_code import Starters
 from botbout.bots.detection.sources import Sources
 from botbout.bots.errors import BotError, rejecting
 from botbout.bots.packing.archives import read_archive
@@ -15,7 +16,6 @@ from botbout.bots.packing.notebooks import is_notebook
 from botbout.grading.downloads.items import Item
 from botbout.grading.downloads.systems import Filed
 from botbout.grading.downloads.work import is_essay, is_paperwork, pack_work
-from botbout.grading.starters import Starters
 
 _OF_ONE_PROJECT = re.compile(
     r"src|makefile|cmakelists\.txt|cargo\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?",

@@ -6,8 +6,9 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from botbout.bots.detection.detect import holds_a_bot
+from botbout.bots.detection.detect import holds_a_bot, within_bounds
 from botbout.bots.detection.entry import some_of
+from botbout.bots.detection.given_code import Starters
 from botbout.bots.detection.sources import Sources, is_supporting
 from botbout.bots.errors import BotError
 from botbout.bots.packing.archives import archive_entries, read_archive
@@ -22,7 +23,6 @@ from botbout.bots.packing.bundle import (
 from botbout.bots.packing.chosen_entry import names_its_entry
 from botbout.bots.packing.files import Entry, Files, Room, without_clutter
 from botbout.bots.packing.leftovers import made_by_tools
-from botbout.grading.starters import Starters
 
 _ESSAY = re.compile(r"\.(pdf|docx?|odt|rtf|pages|pptx?|odp|mp4|mov|mkv|webm)$", re.IGNORECASE)
 _NOTES = re.compile(r"\.(html?|csv|xlsx?|ods|txt|md|png|jpe?g)$", re.IGNORECASE)
@@ -81,7 +81,7 @@ def _holds_own_bot(files: Files, starters: Starters) -> bool:
     with suppress(BotError):
         if names_its_entry(files) and sources.own:
             return True
-    given = starters.unchanged_in(sources)
+    given = starters.unchanged_in(within_bounds(sources))
     return holds_a_bot({path: data for path, data in files.items() if path not in given})
 
 

@@ -10,26 +10,26 @@ from itertools import islice
 import msgspec
 from msgspec.structs import replace
 
-from botbout.bots import BotError, Bundle, starter
-from botbout.bots.detection.detect import holds_a_bot
+from botbout.bots.detection.detect import holds_a_bot, within_bounds
 from botbout.bots.detection.doubts import doubt_about_entry
 from botbout.bots.detection.entry import find_entry, named_by_a_build_file, some_of
+from botbout.bots.detection.source_shapes import code_hash, linked, shape_of
 from botbout.bots.detection.sources import MOST_MODULES, Sources
+from botbout.bots.errors import BotError
 from botbout.bots.packing.archives import read_archive
+from botbout.bots.packing.bundle import Bundle
 from botbout.bots.packing.chosen_entry import file_called, names_its_entry, with_entry
 from botbout.bots.packing.files import Files, Room, quoted
-from botbout.bots.starters import STARTER_LANGUAGES
-from botbout.errors import GameError, InputError
+from botbout.bots.starters import every_starter
 from botbout.games.registry import load_game, read_rules
 from botbout.games.samples import sample_paths
-from botbout.grading.source_shapes import code_hash, linked, shape_of
 from botbout.model.problems import Problem
 from botbout.model.records import GameRef
 from botbout.model.terms import Terms
 
 
 class Starters:
-    """The code that a class was given: what `--starter` names, and our starters and samples."""
+    """The code that authors were given: what `--starter` names, and our starters and samples."""
 
     def __init__(self, terms: Terms, named: Sequence[Bundle]) -> None:
         self._terms, self._named = terms, named
@@ -65,7 +65,7 @@ class Starters:
         if len(sources.files) == 1 or names_its_entry(sources.files):
             return bundle
         # A lone source plays whoever wrote it, and writing out our starters takes time.
-        given = self.unchanged_in(sources) if len(sources.own) > 1 else set()
+        given = self.unchanged_in(within_bounds(sources)) if len(sources.own) > 1 else set()
         warnings = bundle.warnings
         others = [path for path in sources.own if path not in given] if given else []
         theirs = [path for path in others if not _is_blank(path, sources)]
@@ -122,16 +122,10 @@ class Starters:
 
 @lru_cache(maxsize=16)
 def _our_starters(named: GameRef, rules_json: bytes) -> list[Files]:
-    """Each takes an example match to write."""
     game = load_game(named)
-    found = [{path.name: path.read_bytes() for path in sample_paths(game)}]
-    rules = read_rules(game, msgspec.json.decode(rules_json))
-    for language in STARTER_LANGUAGES:
-        with suppress(InputError, GameError):  # a plug-in may fail to give an example of a view
-            for bare in (False, True):
-                name, text = starter("bot", language, game, rules, bare=bare)
-                found.append({name: text.encode()})
-    return found
+    written = every_starter(game, read_rules(game, msgspec.json.decode(rules_json)))
+    samples = {path.name: path.read_bytes() for path in sample_paths(game)}
+    return [samples, *({name: text.encode()} for name, text in written)]
 
 
 def _is_blank(path: str, sources: Sources) -> bool:
