@@ -32,12 +32,10 @@ def find_programs() -> Path | None:
 
 
 class PostgresServer:
-    def __init__(self, programs: Path, folder: Path, durable: bool) -> None:
-        self.password = secrets.token_hex(12)
+    def __init__(self, programs: Path, folder: Path, port: int, durable: bool) -> None:
+        self.port, self.password = port, secrets.token_hex(12)
         self._programs, self._folder, self._durable = programs, folder, durable
         self._process: subprocess.Popen[bytes] | None = None
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
         (folder / "password").write_text(self.password)
         # PostgreSQL refuses to run as root.
         self._account = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
@@ -123,8 +121,14 @@ def running_postgres(*, durable: bool = False) -> Iterator[PostgresServer]:
     programs = find_programs() or missing("PostgreSQL is not installed")
     # Not pytest's folder, which the server's user can't enter.
     parent = _MEMORY if not durable and _has_room_in_memory() else None
-    with tempfile.TemporaryDirectory(prefix="postgres-", dir=parent) as folder:
-        server = PostgresServer(programs, Path(folder), durable)
+    with (
+        tempfile.TemporaryDirectory(prefix="postgres-", dir=parent) as folder,
+        socket.socket() as reserved,
+    ):
+        # Bound but not listening, so that no other test is given the port while the server is down.
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reserved.bind(("127.0.0.1", 0))
+        server = PostgresServer(programs, Path(folder), reserved.getsockname()[1], durable)
         try:
             server.start()
             yield server

@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.bots.bench import LIMITS, notebook
+from tests.referee.punctual import punctually
 
 BASE = "class Bot:\n    def make_move(self, gamestate):\n        raise NotImplementedError\n"
 COPIER = """
@@ -300,7 +301,8 @@ def agent(obs, conf):
 @pytest.mark.parametrize(("overage_ms", "last_round"), [(0, 1), (1100, 2)])
 def test_overage_pays_for_slow_moves_until_it_is_spent(bench, overage_ms, last_round):
     limits = replace(LIMITS, move_ms=100, overage_ms=overage_ms)
-    seat = bench.play({"a.py": SLOW_AGENT}, "rps", limits=limits).seats[0]
+    files = {"a.py": SLOW_AGENT}
+    seat = punctually(lambda: bench.play(files, "rps", limits=limits), within_ms=100).seats[0]
     told = list(map(float, seat.log.split()))
     assert (seat.fault.kind, seat.fault.round, told[0]) == (
         "timeout",

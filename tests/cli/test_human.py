@@ -7,7 +7,7 @@ import select
 import signal
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -137,7 +137,8 @@ def test_a_move_made_at_the_same_time_and_a_bot_s_log_are_not_shown_before_their
 
 def test_bots_are_paused_and_not_charged_while_the_person_thinks(here, monkeypatch):
     def is_stopped(pid):
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "T"
+        with suppress(OSError):
+            return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "T"
 
     def slowly(self, prompt):
         wait_until(lambda: any(map(is_stopped, descendants(os.getpid()))), seconds=20)
@@ -145,7 +146,7 @@ def test_bots_are_paused_and_not_charged_while_the_person_thinks(here, monkeypat
         return "P"
 
     monkeypatch.setattr("botbout.cli.console.TerminalConsole.ask", slowly)
-    monkeypatch.setattr(clock, "backstop_ns", lambda limit: 1000 * clock.MS)
+    monkeypatch.setattr(clock, "backstop_ns", lambda limit: 2 * limit)
     limits = ("--move-ms", "500", "--match-ms", "500", "--increment-ms", "1")
     match = botbout_json("match", "bots/rock.sh", "human", *RPS, *limits)
     assert [(seat["score"], seat["fault"]) for seat in match["seats"]] == [(0, None), (3, None)]

@@ -4,6 +4,7 @@ import os
 import pty
 import re
 import runpy
+import shutil
 import signal
 import subprocess
 from functools import partial
@@ -23,6 +24,7 @@ from botbout.sandbox.launch import environment
 from tests.background import Command
 from tests.browser import browser, page  # noqa: F401
 from tests.helpers import BOTBOUT, botbout, play, python_bot, shell_bot, wait_until, write
+from tests.referee.punctual import punctually
 
 ROOT = Path(__file__).parents[2]
 SHORT = {"game": "rps", "rules": {"rounds": 4}}
@@ -90,7 +92,12 @@ def test_no_parameter_replaces_a_variable_of_ours():
 )
 def test_a_seats_inputs_are_exactly_the_lines_that_it_was_sent(here, capsys, terms, moves):
     bots = [write(here / f"{n}.py", ECHO.replace("MOVE", move)) for n, move in enumerate(moves)]
-    api.play_match(bots, **terms, out="out")
+
+    def play():
+        shutil.rmtree(here / "out", ignore_errors=True)
+        api.play_match(bots, **terms, out="out")
+
+    punctually(play, within_ms=25)
     stored = api.load_replay(1, "out")
     for seat, log in enumerate(stored.logs):
         capsys.readouterr()

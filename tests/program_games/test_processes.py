@@ -74,8 +74,8 @@ def test_a_program_that_can_not_start_is_refused_before_any_match(tmp_path, bot)
 
 
 def test_its_time_is_charged_to_no_bot_and_the_bots_are_paused_meanwhile(tmp_path, bot):
-    busy = """read -r _; echo '{}'; read -r _; echo '{"move":1}'; sleep 0.4; echo ran >&2; read"""
-    game = shell_game(tmp_path / "game", apply="sleep 0.7")
+    busy = """read -r _; echo '{}'; read -r _; echo '{"move":1}'; sleep 2; echo ran >&2; read"""
+    game = shell_game(tmp_path / "game", apply="sleep 2.5")
     result = play(bot, write(tmp_path / "busy.sh", busy), game=str(game), move_ms=300, match_ms=300)
     assert [(seat.fault, seat.log) for seat in result.seats] == [(None, "")] * 2
 

@@ -25,6 +25,7 @@ from tests.helpers import (
     write,
 )
 from tests.programs import need
+from tests.referee.punctual import punctually
 from tests.sweeps import slow
 
 COMPUTE = """
@@ -110,23 +111,35 @@ def test_a_build_that_an_overloaded_host_holds_up_is_not_rejected(tmp_path, rock
     assert "overloaded" in botbout("match", tmp_path / "bot", rock, status=1).stderr
 
 
-@LEVELS
-def test_a_busy_host_neither_hides_sleep_nor_blames_a_bot_that_forks(
-    sandbox, tmp_path, monkeypatch
-):
+@pytest.fixture
+def loaded(monkeypatch):
+    """Four busy processes share each match's core. Gives the matches that they did."""
+
     async def on_a_busy_host(machine, spec, play_match=Machine.play):
         with pinned_to(min(os.sched_getaffinity(0))), busy_processes(4):
-            loaded.append(spec)
+            specs.append(spec)
             return await play_match(machine, spec)
 
-    loaded = []
+    specs = []
     monkeypatch.setattr(Machine, "play", on_a_busy_host)
+    return specs
+
+
+def test_a_busy_host_does_not_hide_the_status_of_a_bot_that_is_slow_to_end(loaded, tmp_path, rock):
+    bot = python_bot(tmp_path / "bot.py", setup=f"os.close(1){COMPUTE.format(0.2)}os._exit(3)")
+    fault = play(bot, rock).seats[0].fault
+    assert loaded and "status 3" in fault.message
+
+
+@LEVELS
+def test_a_busy_host_neither_hides_sleep_nor_blames_a_bot_that_forks(sandbox, loaded, tmp_path):
     turn = COMPUTE.format("0.04 * (round == 1)") + "time.sleep(0.25 if round == 4 else 0.02)"
     sleeper = python_bot(tmp_path / "sleeper.py", turn)
     script = """while read l; do seq 200000 | tail -n 1 >/dev/null; echo '{"move":"R"}'; done"""
     forker = write(tmp_path / "fork.sh", script)
-    seats = play(sleeper, forker, move_ms=100, rules={"max_rounds": 5}, sandbox=sandbox).seats
-    assert len(loaded) == 1
+    terms = {"move_ms": 100, "rules": {"max_rounds": 5}, "sandbox": sandbox}
+    seats = punctually(lambda: play(sleeper, forker, **terms), within_ms=100).seats
+    assert loaded
     assert (seats[0].fault.kind, seats[0].fault.round, seats[1].fault) == ("timeout", 4, None)
 
 
@@ -151,11 +164,9 @@ def test_40_ms_of_cpu_never_forfeits_against_16_spinning_threads(sandbox, deals,
     ids=["sleeping", "computing", "computing in a child"],
 )
 def test_250_ms_forfeits(turn, sandbox, tmp_path, rock):
-    fault = (
-        play(python_bot(tmp_path / "slow.py", turn), rock, move_ms=100, sandbox=sandbox)
-        .seats[0]
-        .fault
-    )
+    bot = python_bot(tmp_path / "slow.py", turn)
+    result = punctually(lambda: play(bot, rock, move_ms=100, sandbox=sandbox), within_ms=100)
+    fault = result.seats[0].fault
     assert (fault.kind, fault.round) == ("timeout", 1)
     assert "within 100 ms" in fault.message
 
@@ -165,7 +176,8 @@ def test_a_bot_is_paused_while_its_opponent_thinks(sandbox, tmp_path):
     turn = "start_spinning(round == 1); print(time.process_time(), file=sys.stderr)"
     ponderer = python_bot(tmp_path / "ponderer.py", turn, SPIN_THREADS)
     sleeper = python_bot(tmp_path / "sleeper.py", "time.sleep(0.5)")
-    seat = play(ponderer, sleeper, rules={"max_rounds": 3}, sandbox=sandbox).seats[0]
+    terms = {"rules": {"max_rounds": 3}, "sandbox": sandbox}
+    seat = punctually(lambda: play(ponderer, sleeper, **terms), within_ms=100).seats[0]
     first, *_, last = map(float, seat.log.split())
     assert last - first < 0.3  # of the second that it was left alone
 
@@ -182,7 +194,8 @@ def test_thinking_out_of_turn_counts_though_every_reply_is_quick(sandbox, tmp_pa
 
 def test_start_up_has_an_allowance_of_its_own(tmp_path, rock):
     bot = python_bot(tmp_path / "bot.py", setup="time.sleep(0.6)")
-    seat = play(bot, rock, move_ms=200, match_ms=400, rules={"max_rounds": 3}).seats[0]
+    terms = {"move_ms": 200, "match_ms": 400, "rules": {"max_rounds": 3}}
+    seat = punctually(lambda: play(bot, rock, **terms), within_ms=100).seats[0]
     assert seat.fault is None
     assert seat.startup_ms > 400
 

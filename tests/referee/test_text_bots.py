@@ -8,6 +8,7 @@ import pytest
 
 from botbout.commands.debugging import run_on_inputs
 from tests.helpers import botbout, play, python_bot, shell_bot, write
+from tests.referee.punctual import punctually
 from tests.sweeps import slow
 
 HEAP = str(Path(__file__).parents[1] / "games/heap.py")
@@ -51,12 +52,13 @@ def test_a_bot_that_loops_for_ever_has_a_clean_log_at_the_end(seat_of):
 
 def test_the_first_move_has_the_start_up_time_and_no_other_has(seat_of):
     slow = f"while :; do {READ} sleep 0.3; echo TAKE 1; done"
-    fault = seat_of(slow, move_ms=100, match_ms=200).fault
+    fault = punctually(lambda: seat_of(slow, move_ms=100, match_ms=200), within_ms=100).fault
     assert (fault.kind, fault.round, fault.sent) == ("timeout", 3, "3 0\nTAKE 1")
 
 
 def test_a_first_move_that_outlasts_the_start_up_time_is_charged_the_rest(seat_of):
-    seat = seat_of(f"sleep 0.4; {TAKER}", startup_ms=100, move_ms=5000)
+    late = f"sleep 0.4; {TAKER}"
+    seat = punctually(lambda: seat_of(late, startup_ms=100, move_ms=5000), within_ms=100)
     assert seat.fault is None
     assert seat.startup_ms >= 100 and seat.time_ms > 0
     assert seat_of("sleep 99", startup_ms=100, move_ms=50).fault.round == 1

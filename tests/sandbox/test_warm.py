@@ -81,9 +81,10 @@ def with_package(sandbox, folder, source, file="pandas.py"):
 
 
 def processes_of(action):
-    before = set(descendants(os.getpid()))
+    """Those that it starts, and not what another test's browser or database starts meanwhile."""
+    before = descendants(os.getpid())
     action()
-    return set(descendants(os.getpid())) - before
+    return set(descendants(os.getpid())).difference(before, *map(descendants, before))
 
 
 def test_a_sandbox_serves_one_bot_and_one_match_at_a_time(sandbox, warm, output):

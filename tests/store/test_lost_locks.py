@@ -19,22 +19,29 @@ from tests.web.sites import running_site
 pytestmark = pytest.mark.with_tables
 
 
-def drop_locks(url):
+LOCKS = (
+    "FROM pg_locks JOIN pg_stat_activity USING (pid) "
+    "WHERE locktype = 'advisory' AND datname = current_database()"
+)
+KEY = "classid::int8 << 32 | objid::int8"
+
+
+def first_row(url, query):
     with psycopg.connect(url, autocommit=True) as connection:
-        connection.execute(
-            "SELECT pg_terminate_backend(pid, 9000) FROM pg_locks JOIN pg_stat_activity "
-            "USING (pid) "
-            "WHERE locktype = 'advisory' AND datname = current_database() AND state = 'idle'"
-        )
+        return connection.execute(query).fetchone()
+
+
+def drop_locks(url, which="state = 'idle'"):
+    first_row(url, f"SELECT pg_terminate_backend(pid, 9000) {LOCKS} AND {which}")
 
 
 def test_an_idle_session_timeout_does_not_end_a_lock(postgres_url):
     with psycopg.connect(postgres_url, autocommit=True) as connection:
         name = Identifier(connection.info.dbname)
-        connection.execute(SQL("ALTER DATABASE {} SET idle_session_timeout = 500").format(name))
+        connection.execute(SQL("ALTER DATABASE {} SET idle_session_timeout = 2000").format(name))
     with open_postgres(postgres_url) as database, ExitStack() as held:
         assert database.try_lock(7, held)
-        time.sleep(1.5)
+        time.sleep(3)
         with open_postgres(postgres_url) as rival, ExitStack() as rivals:
             assert not rival.try_lock(7, rivals)
 
@@ -74,21 +81,14 @@ async def test_whoever_finds_anothers_results_after_a_lost_lock_stops(postgres_u
 
 
 def test_an_idle_engine_that_has_lost_its_lock_stops(postgres_url, tmp_path):
-    def engines_lock():
-        with psycopg.connect(postgres_url) as connection:
-            query = (
-                "SELECT classid::int8 << 32 | objid::int8 FROM pg_locks JOIN "
-                "pg_stat_activity USING (pid) "
-                "WHERE locktype = 'advisory' AND datname = current_database() AND state = 'idle'"
-            )
-            return connection.execute(query).fetchone()
-
     with running_site(tmp_path, "--jobs=1", "--database", postgres_url, whole=True) as site:
-        (key,), engine = wait_until(engines_lock), site.engine
+        engines_lock = f"SELECT {KEY} {LOCKS} AND state = 'idle'"
+        (key,), engine = wait_until(lambda: first_row(postgres_url, engines_lock)), site.engine
         with psycopg.connect(postgres_url, autocommit=True) as rival:
             # Sent without waiting, so that it is next in line when the engine's session ends.
             rival.pgconn.send_query(f"SELECT pg_advisory_lock({key})".encode())
-            drop_locks(postgres_url)
+            wait_until(lambda: first_row(postgres_url, f"SELECT {KEY} {LOCKS} AND NOT granted"))
+            drop_locks(postgres_url, f"granted AND {KEY} = {key}")
             wait_until(lambda: site.engine != engine)
             wait_until(lambda: "another botbout has taken over" in site.log.read_text())
             rival.close()

@@ -101,7 +101,7 @@ class Site:
         try:
             yield engine
         finally:
-            if is_running(engine):
+            with suppress(ProcessLookupError):
                 os.kill(engine, signal.SIGCONT)
 
     def connect(self):

@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from datetime import UTC, datetime
+from itertools import dropwhile
 
 import pytest
 
@@ -262,5 +263,6 @@ def test_a_quiet_table_tells_its_page_that_it_is_alive_and_tells_the_api_nothing
         site.http.stream("GET", f"/api{path}/standings/events") as api,
     ):
         assert "event: alive" in page.iter_lines()
-        lines = filter(None, api.iter_lines())
+        # A slow first lookup has heartbeats before it.
+        lines = dropwhile(lambda line: line == ":", filter(None, api.iter_lines()))
         assert [next(lines)[:5] for _ in range(3)] == ["event", "data:", ":"]

@@ -6,7 +6,7 @@ import shutil
 import signal
 import socket
 import subprocess
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -32,6 +32,17 @@ class Flaky(Rps):
 """
 
 
+def is_seen_down(site):
+    """If the engine was back before we looked, it is killed again, and then stays down longer."""
+    engine = site.engine
+    if site.http.get("/healthz").status_code == 503:
+        return True
+    if engine:
+        with suppress(ProcessLookupError):
+            os.kill(engine, signal.SIGKILL)
+    return False
+
+
 @pytest.mark.parametrize("whole", [False, slow(True)], ids=["forks", "new Pythons"])
 def test_work_goes_on_after_kill_9_of_the_engine_and_of_the_server(tmp_path, whole):
     with running_site(tmp_path, "--jobs", "1", whole=whole) as site:
@@ -41,7 +52,7 @@ def test_work_goes_on_after_kill_9_of_the_engine_and_of_the_server(tmp_path, who
         with site.engine_paused() as engine:
             upload = site.send(ada, shell_source("P", before="sleep 0.1")).json()
             os.kill(engine, signal.SIGKILL)
-        wait_until(lambda: site.http.get("/healthz").status_code == 503)
+        wait_until(lambda: is_seen_down(site))
         assert site.checked(upload)["state"] == "passed"
         assert site.http.get("/healthz").status_code == 200
 

@@ -76,6 +76,6 @@ async def test_on_a_cluster_a_tournament_keeps_the_queue_short(organiser, nurser
     cluster.capacity = 500
     jobs = Jobs(Store(organiser.database), Hosts(), None, cluster, options, short_queue=lambda: 8)
     nursery.start_soon(dispatch.Dispatcher(jobs).run)
-    await until(lambda: cluster.playing["tournament"] >= 8)
+    await until(lambda: cluster.playing["tournament"] >= 8 and cluster.playing["ladder"])
     await trio.testing.wait_all_tasks_blocked()
     assert cluster.playing["tournament"] == 8 and cluster.playing["ladder"]

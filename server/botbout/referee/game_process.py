@@ -1,10 +1,9 @@
 """A game's program in its sandbox: one question at a time, within its limits."""
 
 import os
-import select
 from collections.abc import Callable
 from contextlib import ExitStack
-from time import monotonic, monotonic_ns
+from time import monotonic, monotonic_ns, sleep
 
 from botbout.games.programs.hosting import GAME_MEMORY_MB, ProgramFailure
 from botbout.referee.clock import MS, QUICK_NS
@@ -26,7 +25,7 @@ _WARY_QUESTIONS = 20
 _TWO_LINES = "wrote more than one line for one question"
 _TICK_MS = 20
 _MEASURE_NS = 100 * MS
-_EXIT_TICKS = 25
+_EXIT_SECONDS = 0.5
 _STDERR_CHARS = 2000
 _EXCESSES = {
     "memory": f"used more than {GAME_QUOTA.memory_mb} MiB of memory",
@@ -146,9 +145,9 @@ class GameProcess:
         return ProgramFailure(f"gave no answer within {seconds} s. {advice}")
 
     def _ended(self) -> ProgramFailure:
-        for _ in range(_EXIT_TICKS):
-            if (status := self.box.exit_status()) is not None:
-                self._measure()
-                return ProgramFailure(f"ended with {describe_exit(status)}")
-            select.poll().poll(_TICK_MS)
-        return ProgramFailure("closed its stdout")
+        for _ in self.box.until_exit(_EXIT_SECONDS):
+            sleep(_TICK_MS / 1000)
+        self._measure()
+        if (status := self.box.exit_status()) is None:
+            return ProgramFailure("closed its stdout")
+        return ProgramFailure(f"ended with {describe_exit(status)}")

@@ -384,9 +384,8 @@ class Seat:
         return crashes.crash(self._exit, self.box.log(), self._advice)
 
     async def _await_exit(self, seconds: float) -> int | None:
-        with trio.move_on_after(seconds):
-            while self.box.exit_status() is None:  # noqa: ASYNC110 - POSIX has no event for it
-                await trio.sleep(0.002)
+        for _ in self.box.until_exit(seconds):
+            await trio.sleep(0.002)
         return self.box.exit_status()
 
     def _log_line(self, direction: str, line: bytes) -> None:

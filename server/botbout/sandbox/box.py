@@ -8,9 +8,9 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from time import monotonic_ns
+from time import monotonic, monotonic_ns
 from typing import Literal
 
 import trio
@@ -119,6 +119,12 @@ class Box:
             # The bot can't reach the process that we started, so somebody else did this.
             raise HostError(f"A sandbox was killed from outside, by signal {-status}.")
         return status if status >= 0 else 128 - status
+
+    def until_exit(self, seconds: float) -> Iterator[None]:
+        """Yields while it runs, until it has had that much time. The caller sleeps in between."""
+        stopwatch = Stopwatch(seconds, since=self.measure())
+        while self.exit_status() is None and not stopwatch.is_late(monotonic(), self.measure()):
+            yield
 
     def measure(self) -> Usage:
         """What it has used. This also drains its stderr and sets `excess`."""

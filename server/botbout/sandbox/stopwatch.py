@@ -12,13 +12,13 @@ _PROBE_SECONDS = 0.5
 class Stopwatch:
     """Charges CPU time and sleep, but no wait for a CPU or a disk, so a busy host costs nothing."""
 
-    def __init__(self, seconds: float) -> None:
-        self._limit = seconds
+    def __init__(self, seconds: float, since: Usage | None = None) -> None:
+        self._limit, self._since = seconds, since or Usage()
         self.charged = self._wall = 0.0
         self._last: tuple[float, Usage] | None = None
 
     def is_late(self, now: float, usage: Usage) -> bool:
-        (then, before), self._last = self._last or (now, Usage()), (now, usage)
+        (then, before), self._last = self._last or (now, self._since), (now, usage)
         cpu = (usage.cpu_ns - before.cpu_ns) / 1e9
         step = min(now - then, _LONGEST_STEP_SECONDS)
         is_asleep = not (usage.awake or before.awake)
