@@ -57,6 +57,7 @@ class Gate:
 
     def __init__(self, folder, passes):
         self._folder = folder / "gate"
+        self._folder.mkdir()
         for number in range(passes):
             write(self._folder / f"pass-{number}", "")
 

@@ -63,7 +63,7 @@ def test_the_rule_for_starters_leaves_a_clear_entry_alone(language, main, others
 @pytest.mark.parametrize("name", ["rps", "highest-card", "openspiel:tic_tac_toe", TEXT_GAME])
 def test_every_starter_has_the_code_that_new_writes(name):
     def hashes(files):
-        return [code_hash(path, Sources({path: text.encode()})) for path, text in files]
+        return {code_hash(path, Sources({path: text.encode()})) for path, text in files}
 
     game = load_game(name)
     written = [
@@ -78,11 +78,11 @@ def fail(*arguments):
     raise GameError("The game gave no answer.")
 
 
-def beside_our_starter(game):
+def beside_our_starter(game, **rules):
     """Gives a function that finds the entry, as if for the first time."""
     ours = starter("bot", "python", load_game(game))[1]
     work = str(save("ada", {"main.py": ours, "ada.py": bot("ada")}))
-    terms = agree_terms(read_settings({"game": game}))
+    terms = agree_terms(read_settings({"game": game, "rules": rules}))
     given_code._our_starters.cache_clear()
     return lambda: describe(locate(work, terms).pack(terms).data, terms.game_name).entry
 
@@ -99,6 +99,26 @@ def test_a_failure_of_a_text_game_never_lets_its_starter_pass_for_own_work(monke
         patch.setattr("botbout.games.examples.start_match", fail)
         entry()
     assert entry() == "ada.py"
+
+
+def test_a_text_game_s_starter_is_known_though_other_rules_would_give_it_another_move():
+    greedy = "Heap.legal_moves = lambda self, seat: [f'TAKE {self.stones}']"
+    save(".", {"greedy.py": f"{Path(TEXT_GAME).read_text()}{greedy}"})
+    assert beside_our_starter("greedy.py", stones=9)() == "ada.py"
+
+
+PRIZES = """
+class Prized(Rules):
+    prizes: tuple[int, ...] = (1,) * 5
+
+HeapGame.rules_type, HeapGame.private_rules = Prized, ("prizes",)
+HeapGame.start = lambda self, rules, seed: Heap(rules.stones * rules.prizes[rules.stones - 1])
+"""
+
+
+def test_a_starter_is_known_though_the_public_rules_can_t_be_played_without_the_private():
+    save(".", {"prized.py": Path(TEXT_GAME).read_text() + PRIZES})
+    assert beside_our_starter("prized.py", stones=6, prizes=[1] * 6)() == "ada.py"
 
 
 def test_too_much_source_is_refused_before_any_is_compared_with_a_starter(monkeypatch):

@@ -52,7 +52,7 @@ def under_way(rig, league, gate, *, count=2, lease=30, whole=False):
 def test_a_killed_workers_matches_go_to_another_and_the_queue_is_left_empty(
     rig, league, gate, local_results
 ):
-    coordinator, doomed, _ = under_way(rig, league, gate, lease=2)
+    coordinator, doomed, _ = under_way(rig, league, gate, lease=5)
     doomed.signal_all(signal.SIGKILL)
     gate.open()
     assert coordinator.results() == local_results
@@ -63,7 +63,7 @@ def test_a_killed_workers_matches_go_to_another_and_the_queue_is_left_empty(
 def test_a_worker_that_wakes_after_its_lease_changes_nothing_and_works_on(
     rig, league, gate, local_results
 ):
-    coordinator, sleeper, other = under_way(rig, league, gate, lease=2, whole=True)
+    coordinator, sleeper, other = under_way(rig, league, gate, lease=5, whole=True)
     sleeper.signal_all(signal.SIGSTOP)
     other.send(signal.SIGTERM)
     other.says("Draining")

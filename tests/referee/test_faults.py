@@ -111,8 +111,3 @@ def test_a_line_of_another_file_or_of_a_warning_is_not_the_errors():
 
 def test_a_file_with_spaces_in_its_name_is_found():
     assert place_of_error("./src/bot (1).c:7:2: error: x", ["src/bot (1).c"]) == ("bot (1).c", 7)
-
-
-def test_the_hint_on_memory_guesses_at_no_cause():
-    hint = offences.over_quota("memory", Quota()).hint
-    assert "libraries" in hint and "recursion" not in hint

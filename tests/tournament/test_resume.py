@@ -132,7 +132,10 @@ def test_editing_a_bot_or_killing_a_worker_mid_run_changes_nothing(league, unbro
 def test_two_runs_share_a_folder(league, tmp_path):
     out = tmp_path / "out"
     begin = partial(start, out=out, forks_children=True)
+    gate = Gate(tmp_path, passes=0)
     with begin("one", *league) as one, begin("two", *league) as two:
+        gate.wait_for(2)
+        gate.open()
         first, second = one.results(), two.results()
     assert {first.pop("id"), second.pop("id")} == {1, 2}
     assert first == second

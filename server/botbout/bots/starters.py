@@ -67,11 +67,13 @@ def starter(
 
 
 def every_starter(game: AnyGame, rules: Any) -> list[tuple[str, str]]:
-    """All that `starter` can give, but for the names and the comments."""
-    # Only in a text game does an example reach the code, as the move that the starter plays.
-    example = example_turn(game, rules) if game.wire == "text" else blank_turn(game)
+    """What `starter` gives for these rules and for the defaults, but for names and comments."""
+    examples = [blank_turn(game)]
+    if game.wire == "text" and game.shows_legal_moves:  # only then is an example's move in the code
+        examples = [example_turn(game, each) for each in (rules, read_rules(game, {}))]
     return [
         (f"bot{LANGUAGES[language].suffixes[0]}", _render(language, game, example, bare=bare))
+        for example in examples
         for language in STARTER_LANGUAGES
         for bare in (False, True)
     ]

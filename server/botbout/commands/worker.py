@@ -159,8 +159,8 @@ async def _drain_on_sigterm(worker: Worker, task_status: trio.TaskStatus[None]) 
     with trio.open_signal_receiver(signal.SIGTERM) as signals:
         task_status.started()
         await anext(signals)
-    notify("Draining: finishing the matches in play.")
     worker.drain()
+    notify("Draining: finishing the matches in play.")
 
 
 def _greeting(offer: Offer) -> str:

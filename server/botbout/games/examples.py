@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from botbout.errors import InputError
+from botbout.errors import GameError, InputError
 from botbout.games.api import AnyGame, State
 from botbout.games.blame import blaming
 from botbout.games.builtin.base import BuiltIn
@@ -40,14 +40,20 @@ def blank_turn(game: AnyGame) -> ExampleTurn:
 
 def example_turn(game: AnyGame, rules: Any) -> ExampleTurn:
     """Raises GameError."""
+    try:
+        return _played_turn(game, read_rules(game, public_rules(game, rules)))
+    except (InputError, GameError):
+        if not game.private_rules:
+            raise
+    # The public rules don't go with the defaults of the private ones.
+    return _played_turn(game, read_rules(game, {}))
+
+
+def _played_turn(game: AnyGame, rules: Any) -> ExampleTurn:
     chance, shows_legal = random.Random(0), game.shows_legal_moves
     may_show_moves = shows_legal or isinstance(game, BuiltIn)
     decode = msgspec.json.Decoder(game.move_type).decode
     example = blank_turn(game)
-    try:
-        rules = read_rules(game, public_rules(game, rules))
-    except InputError:  # they don't go with the defaults of the private ones
-        rules = read_rules(game, {})
     with blaming(game.name):
         state = start_match(game, rules, "example")
         if game.wire == "text":
