@@ -78,17 +78,22 @@ def fail(*arguments):
     raise GameError("The game gave no answer.")
 
 
-def beside_our_starter(game, **rules):
+def beside_our_starter(game, made_for=None, **rules):
     """Gives a function that finds the entry, as if for the first time."""
-    ours = starter("bot", "python", load_game(game))[1]
+    ours = starter("bot", "python", load_game(made_for or game))[1]
     work = str(save("ada", {"main.py": ours, "ada.py": bot("ada")}))
     terms = agree_terms(read_settings({"game": game, "rules": rules}))
     given_code._our_starters.cache_clear()
     return lambda: describe(locate(work, terms).pack(terms).data, terms.game_name).entry
 
 
+@pytest.mark.parametrize("game", ["rps", "openspiel:tic_tac_toe"])
+def test_the_starter_of_an_author_who_left_out_the_game_is_passed_over_too(game):
+    assert beside_our_starter(game, made_for="dynamite")() == "ada.py"
+
+
 def test_a_starter_is_known_even_while_the_game_can_t_give_an_example(monkeypatch):
-    entry = beside_our_starter("rps")
+    entry = beside_our_starter("openspiel:tic_tac_toe")
     monkeypatch.setattr("botbout.games.examples.start_match", fail)
     assert entry() == "ada.py"
 

@@ -12,6 +12,7 @@ from botbout.bots.packing.archives import read_archive
 from botbout.commands.locating import locate_league
 from botbout.errors import InputError
 from botbout.grading.downloads import download, items
+from botbout.model.problems import Problem
 from tests.classes.downloads import PDF, bot, read, save, students, what_plays, with_helper, zipped
 
 HELPER = 'MOVE = "P"\n'
@@ -382,4 +383,5 @@ def test_two_submissions_are_never_joined_and_what_the_last_lacks_is_said(tmp_pa
     (cy,) = students(save(tmp_path / "class.zip", files))
     bundle = cy.pack()
     assert list(read_archive(bundle.data)) == [last]
-    assert bundle.warnings == (f"Only one submission plays, and it lacks the earlier {first!r}.",)
+    cause = f"Only one submission plays, and it lacks the earlier {first!r}."
+    assert bundle.warnings == (Problem(cause, file=first),)  # a file makes its status `warning`

@@ -2,10 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
-from itertools import islice
+from functools import cache, cached_property, lru_cache
+from itertools import islice, starmap
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -21,11 +22,32 @@ from botbout.bots.packing.bundle import Bundle
 from botbout.bots.packing.chosen_entry import file_called, names_its_entry, with_entry
 from botbout.bots.packing.files import Files, Room, quoted
 from botbout.bots.starters import every_starter
-from botbout.games.registry import load_game, read_rules
+from botbout.games.api import AnyGame
+from botbout.games.registry import BUILT_IN, load_game, read_rules
 from botbout.games.samples import sample_paths
 from botbout.model.problems import Problem
 from botbout.model.records import GameRef
 from botbout.model.terms import Terms
+
+
+class _Traits(NamedTuple):
+    """What given files are known by."""
+
+    code_hashes: frozenset[bytes] = frozenset()
+    shapes: frozenset[bytes] = frozenset()
+    contents: frozenset[bytes] = frozenset()
+    longest: int = 0
+
+    def and_those_of(self, given: Iterable[Files]) -> "_Traits":
+        bots = list(map(Sources, given))
+        code = [(path, each) for each in bots for path in each.own]
+        contents = (data.replace(b"\r", b"") for each in bots for data in each.files.values())
+        return _Traits(
+            self.code_hashes.union(starmap(code_hash, code)),
+            self.shapes.union(starmap(shape_of, code)),
+            self.contents.union(contents),
+            max([self.longest, *starmap(_length, code)]),
+        )
 
 
 class Starters:
@@ -34,17 +56,18 @@ class Starters:
     def __init__(self, terms: Terms, named: Sequence[Bundle]) -> None:
         self._terms, self._named = terms, named
 
-    @cached_property
-    def shapes(self) -> set[bytes]:
-        return {shape_of(path, each) for each in self._sources for path in each.own}
+    @property
+    def shapes(self) -> frozenset[bytes]:
+        return self._traits.shapes
 
     def unchanged_in(self, sources: Sources) -> set[str]:
         """The paths of the files that differ from a starter only in comments and layout."""
         unchanged = set()
         for path in islice(sources.own, MOST_MODULES):
             with suppress(BotError):  # it can't be read, which matters only if the bot needs it
-                is_short = _length(path, sources) <= 2 * self._longest  # a long one is slow to hash
-                if is_short and code_hash(path, sources) in self._code_hashes:
+                # A long one is slow to hash.
+                is_short = _length(path, sources) <= 2 * self._traits.longest
+                if is_short and code_hash(path, sources) in self._traits.code_hashes:
                     unchanged.add(path)
         return unchanged
 
@@ -54,7 +77,7 @@ class Starters:
             return False
         words = {word for path in paths for word in re.findall(r"[\w.-]+", sources.code(path))}
         return all(
-            data.replace(b"\r", b"") in self._contents
+            data.replace(b"\r", b"") in self._traits.contents
             for path, data in sources.files.items()
             if path not in sources.own and posixpath.basename(path) in words
         )
@@ -103,29 +126,30 @@ class Starters:
         return entry, doubt
 
     @cached_property
-    def _code_hashes(self) -> set[bytes]:
-        return {code_hash(path, each) for each in self._sources for path in each.own}
-
-    @cached_property
-    def _longest(self) -> int:
-        return max((_length(path, each) for each in self._sources for path in each.own), default=0)
-
-    @cached_property
-    def _contents(self) -> set[bytes]:
-        return {data.replace(b"\r", b"") for each in self._sources for data in each.files.values()}
-
-    @cached_property
-    def _sources(self) -> list[Sources]:
+    def _traits(self) -> _Traits:
         ours = _our_starters(self._terms.game_ref, msgspec.json.encode(self._terms.rules))
-        return list(map(Sources, [*(read_archive(each.data) for each in self._named), *ours]))
+        return ours.and_those_of(read_archive(each.data) for each in self._named)
 
 
 @lru_cache(maxsize=16)
-def _our_starters(named: GameRef, rules_json: bytes) -> list[Files]:
-    game = load_game(named)
-    written = every_starter(game, read_rules(game, msgspec.json.decode(rules_json)))
-    samples = {path.name: path.read_bytes() for path in sample_paths(game)}
-    return [samples, *({name: text.encode()} for name, text in written)]
+def _our_starters(named: GameRef, rules_json: bytes) -> _Traits:
+    """With those of the built-in games, since an author may have left out `--game`."""
+    if (game := load_game(named)) in BUILT_IN.values():
+        return _built_in_starters()
+    return _built_in_starters().and_those_of(_files_for(game, msgspec.json.decode(rules_json)))
+
+
+@cache
+def _built_in_starters() -> _Traits:
+    return _Traits().and_those_of(
+        files for game in BUILT_IN.values() for files in _files_for(game, {})
+    )
+
+
+def _files_for(game: AnyGame, rules: dict[str, Any]) -> Iterator[Files]:
+    yield {path.name: path.read_bytes() for path in sample_paths(game)}
+    for name, text in every_starter(game, read_rules(game, rules)):
+        yield {name: text.encode()}
 
 
 def _is_blank(path: str, sources: Sources) -> bool:

@@ -1,5 +1,6 @@
 """Of all that a student handed in at different times, the one submission that counts."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -13,6 +14,7 @@ from botbout.bots.packing.bundle import Bundle
 from botbout.bots.packing.files import Entry, Room, without_clutter
 from botbout.grading.downloads.systems import Filed
 from botbout.grading.downloads.work import is_paperwork, may_hold_code, pack_work
+from botbout.model.problems import Problem
 
 
 def pack_latest(filed: Sequence[Filed], room: Room, starters: Starters) -> Bundle:
@@ -26,7 +28,8 @@ def pack_latest(filed: Sequence[Filed], room: Room, starters: Starters) -> Bundl
         warnings += ("The last submission has no code, so an earlier one plays.",)
     earlier = [each for older in newest_first[newest_first.index(chosen) + 1 :] for each in older]
     if lacking := sorted(_code_paths(earlier) - _code_paths(chosen)):
-        warnings += (f"Only one submission plays, and it lacks the earlier {some_of(lacking)}.",)
+        cause = f"Only one submission plays, and it lacks the earlier {some_of(lacking)}."
+        warnings += (Problem(cause, file=posixpath.basename(lacking[0])),)
     return replace(bundle, warnings=warnings)
 
 
