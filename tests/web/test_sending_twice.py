@@ -197,6 +197,9 @@ def test_every_form_acts_once_and_loses_no_link(site, page, network):
     assert len(site.get(f"{path}/tournaments")) == 1
     send("Cancel the tournament", asks=True)
     assert site.get(f"{path}/tournaments") == []
+    # The sample plays at random, and after a tie there would be only the last step to reveal.
+    site.call("DELETE", f"/entrants/{house['id']}")
+    site.house_bot(contests[0]["id"], shell_source("R"))
     manage()
     send("Freeze entries")
     with site.engine_paused():
