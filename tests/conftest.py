@@ -1,9 +1,12 @@
 import gc
 import os
+import random
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
+from botbout.model import seeds
 from botbout.support.children import start_child
 from tests.browser import chromium  # noqa: F401
 from tests.forks import children_forked, start_server, use_server
@@ -41,6 +44,13 @@ def private_cache(tmp_path_factory):
 def remembered(tmp_path_factory):
     with remembered_in(_shared_folder(tmp_path_factory, "remembered")):
         yield
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """The seeds that this process draws follow from the test's name, so its luck is repeatable."""
+    chance = random.Random(item.nodeid)
+    seeds.secrets = SimpleNamespace(token_hex=lambda size: chance.randbytes(size).hex())
 
 
 def pytest_xdist_setupnodes(config):
