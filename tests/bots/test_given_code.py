@@ -78,10 +78,10 @@ def fail(*arguments):
     raise GameError("The game gave no answer.")
 
 
-def beside_our_starter(game, made_for=None, **rules):
+def beside_our_starter(game, made_for=None, called="main.py", **rules):
     """Gives a function that finds the entry, as if for the first time."""
     ours = starter("bot", "python", load_game(made_for or game))[1]
-    work = str(save("ada", {"main.py": ours, "ada.py": bot("ada")}))
+    work = str(save("ada", {called: ours, "ada.py": bot("ada")}))
     terms = agree_terms(read_settings({"game": game, "rules": rules}))
     given_code._our_starters.cache_clear()
     return lambda: describe(locate(work, terms).pack(terms).data, terms.game_name).entry
@@ -92,14 +92,22 @@ def test_the_starter_of_an_author_who_left_out_the_game_is_passed_over_too(game)
     assert beside_our_starter(game, made_for="dynamite")() == "ada.py"
 
 
+def test_a_starter_that_was_changed_into_another_game_s_is_the_author_s_own():
+    """Dynamite's starter without its dynamite is that of rock-paper-scissors."""
+    with pytest.raises(BotError, match=r"'ada\.py', 'bot\.py'"):
+        beside_our_starter("dynamite", made_for="rps", called="bot.py")()
+
+
 def test_a_starter_is_known_even_while_the_game_can_t_give_an_example(monkeypatch):
     entry = beside_our_starter("openspiel:tic_tac_toe")
     monkeypatch.setattr("botbout.games.examples.start_match", fail)
     assert entry() == "ada.py"
 
 
-def test_a_failure_of_a_text_game_never_lets_its_starter_pass_for_own_work(monkeypatch):
-    entry = beside_our_starter(TEXT_GAME)
+@pytest.mark.parametrize("private", [(), ("stones",)])
+def test_a_failure_of_a_text_game_never_lets_its_starter_pass_for_own_work(monkeypatch, private):
+    save(".", {"own.py": f"{Path(TEXT_GAME).read_text()}HeapGame.private_rules = {private}"})
+    entry = beside_our_starter("own.py")
     with monkeypatch.context() as patch, pytest.raises(GameError):
         patch.setattr("botbout.games.examples.start_match", fail)
         entry()

@@ -10,7 +10,7 @@ from botbout.errors import GameError, InputError
 from botbout.games.api import AnyGame, State
 from botbout.games.blame import blaming
 from botbout.games.builtin.base import BuiltIn
-from botbout.games.registry import public_rules, read_rules
+from botbout.games.registry import public_rules, read_rules, rules_as_data
 from botbout.games.replays import start_match
 from botbout.support.text import json_text, shorten
 
@@ -43,7 +43,8 @@ def example_turn(game: AnyGame, rules: Any) -> ExampleTurn:
     try:
         return _played_turn(game, read_rules(game, public_rules(game, rules)))
     except (InputError, GameError):
-        if not game.private_rules:
+        given, defaults = rules_as_data(rules), rules_as_data(read_rules(game, {}))
+        if all(given[name] == defaults[name] for name in game.private_rules):
             raise
     # The public rules don't go with the defaults of the private ones.
     return _played_turn(game, read_rules(game, {}))

@@ -2,11 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice, starmap
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -22,8 +22,7 @@ from botbout.bots.packing.bundle import Bundle
 from botbout.bots.packing.chosen_entry import file_called, names_its_entry, with_entry
 from botbout.bots.packing.files import Files, Room, quoted
 from botbout.bots.starters import every_starter
-from botbout.games.api import AnyGame
-from botbout.games.registry import BUILT_IN, load_game, read_rules
+from botbout.games.registry import BUILT_IN, DEFAULT_GAME, load_game, read_rules
 from botbout.games.samples import sample_paths
 from botbout.model.problems import Problem
 from botbout.model.records import GameRef
@@ -133,23 +132,14 @@ class Starters:
 
 @lru_cache(maxsize=16)
 def _our_starters(named: GameRef, rules_json: bytes) -> _Traits:
-    """With those of the built-in games, since an author may have left out `--game`."""
-    if (game := load_game(named)) in BUILT_IN.values():
-        return _built_in_starters()
-    return _built_in_starters().and_those_of(_files_for(game, msgspec.json.decode(rules_json)))
-
-
-@cache
-def _built_in_starters() -> _Traits:
-    return _Traits().and_those_of(
-        files for game in BUILT_IN.values() for files in _files_for(game, {})
-    )
-
-
-def _files_for(game: AnyGame, rules: dict[str, Any]) -> Iterator[Files]:
-    yield {path.name: path.read_bytes() for path in sample_paths(game)}
-    for name, text in every_starter(game, read_rules(game, rules)):
-        yield {name: text.encode()}
+    """With the starters that an author gets who leaves out `--game`."""
+    game, default = load_game(named), BUILT_IN[DEFAULT_GAME]
+    written = {
+        *every_starter(game, read_rules(game, msgspec.json.decode(rules_json))),
+        *every_starter(default, read_rules(default, {})),
+    }
+    samples = {path.name: path.read_bytes() for path in sample_paths(game)}
+    return _Traits().and_those_of([samples, *({name: text.encode()} for name, text in written)])
 
 
 def _is_blank(path: str, sources: Sources) -> bool:
