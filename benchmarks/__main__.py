@@ -1,8 +1,8 @@
 """Runs the benchmarks: `python -m benchmarks [NAME...]`. Let nothing else run beside them."""
 
 import os
+import subprocess
 import sys
-from importlib import import_module
 
 USUAL = (
     "long_match",
@@ -39,4 +39,7 @@ if __name__ == "__main__":
         sys.exit(f"No benchmark {unknown.pop()!r}. Choose from: {', '.join(USUAL + ON_REQUEST)}.")
     for name in names:
         print(f"\n== {name}", flush=True)
-        import_module(f"benchmarks.{name}").main()
+        # In a process of its own, since a command's peak memory begins at that of its parent.
+        call = f"from benchmarks.{name} import main; main()"
+        if status := subprocess.call([sys.executable, "-c", call]):
+            sys.exit(status)
