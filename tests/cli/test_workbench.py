@@ -93,11 +93,11 @@ def test_no_parameter_replaces_a_variable_of_ours():
 def test_a_seats_inputs_are_exactly_the_lines_that_it_was_sent(here, capsys, terms, moves):
     bots = [write(here / f"{n}.py", ECHO.replace("MOVE", move)) for n, move in enumerate(moves)]
 
-    def play():
+    def play_afresh():
         shutil.rmtree(here / "out", ignore_errors=True)
         api.play_match(bots, **terms, out="out")
 
-    punctually(play, within_ms=25)
+    punctually(play_afresh, within_ms=25)
     stored = api.load_replay(1, "out")
     for seat, log in enumerate(stored.logs):
         capsys.readouterr()

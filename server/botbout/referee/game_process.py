@@ -92,9 +92,9 @@ class GameProcess:
         self, unsent: bytes, begun: bytes, asked_at: int, on_late: Callable[[], None]
     ) -> bytes:
         seconds = ANSWER_SECONDS if self._has_answered else FIRST_ANSWER_SECONDS
-        heard, stopwatch = bytearray(begun.lstrip()), Stopwatch(seconds)
+        heard = bytearray(begun.lstrip())
         is_whole, written = b"\n" in heard, len(begun)
-        before: tuple[int, int] | None = None  # its CPU time and its stderr, when it was first late
+        stopwatch, logged_before = None, 0  # from when it is first late
         if asked_at > self._measure_at:
             self._measure()
         review_at = asked_at + QUICK_NS
@@ -112,10 +112,11 @@ class GameProcess:
             if (unsent or not is_whole) and monotonic_ns() >= review_at:
                 on_late()
                 usage, logged = self._measure(), self.box.drained_log().total
-                before = before or (usage.cpu_ns, logged)
-                if stopwatch.is_late(monotonic(), usage._replace(cpu_ns=usage.cpu_ns - before[0])):
+                if stopwatch is None:
+                    stopwatch, logged_before = Stopwatch(seconds, since=usage), logged
+                if stopwatch.is_late(monotonic(), usage):
                     raise self._too_slow(stopwatch, seconds, has_begun=bool(heard))
-                if logged - before[1] > MOST_ANSWER_BYTES:
+                if logged - logged_before > MOST_ANSWER_BYTES:
                     raise ProgramFailure(f"flooded stderr with over {MOST_ANSWER_BYTES // MIB} MiB")
                 review_at = monotonic_ns() + _TICK_MS * MS
         line, _, rest = bytes(heard).partition(b"\n")

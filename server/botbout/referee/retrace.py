@@ -141,9 +141,9 @@ class _Rerun:
         self, unsent: bytes, allowed_ms: float | None = None, *, is_sampled: bool = False
     ) -> bytes | None:
         """Its reply, or None if it ends or its time runs out."""
-        box, move, used_before = self._box, None, 0
+        box, move = self._box, None
         if allowed_ms is not None:
-            move, used_before = Stopwatch(allowed_ms / 1000), box.measure().cpu_ns
+            move = Stopwatch(allowed_ms / 1000, since=box.measure())
         while True:
             with suppress(BrokenPipeError):
                 unsent = unsent and unsent[box.stdin.write(unsent) or 0 :]
@@ -158,7 +158,7 @@ class _Rerun:
             self._measure_at = now + _POLL_SECONDS
             is_late = self._whole.is_late(now, usage)
             if move:
-                is_late |= move.is_late(now, usage._replace(cpu_ns=usage.cpu_ns - used_before))
+                is_late |= move.is_late(now, usage)
                 self.was_idle = not usage.awake
             if is_late or box.excess or (not chunk and box.exit_status() is not None):
                 return None
