@@ -6,11 +6,11 @@ import pty
 import select
 import signal
 import sys
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+import trio
 
 import botbout as api
 from botbout.referee import clock
@@ -140,9 +140,9 @@ def test_bots_are_paused_and_not_charged_while_the_person_thinks(here, monkeypat
         with suppress(OSError):
             return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "T"
 
-    def slowly(self, prompt):
+    async def slowly(self, prompt):
         wait_until(lambda: any(map(is_stopped, descendants(os.getpid()))), seconds=20)
-        time.sleep(0.6)
+        await trio.sleep(0.6)
         return "P"
 
     monkeypatch.setattr("botbout.cli.console.TerminalConsole.ask", slowly)

@@ -150,24 +150,15 @@ class Player(Protocol):
         """Sets `fault`."""
 
 
-class InProcessPlayer(ABC):
-    """A Player that is Python code of our own. It answers at once, and has no limits."""
+class UnlimitedPlayer:
+    """What a Player is apart from its moves, if it has no process and no limits."""
 
     fault: Fault | None = None
     wire = None
     time_left_ms = overage_left_ms = 0
 
-    @abstractmethod
-    def choose(self, round_number: int) -> Any: ...
-
     async def start(self) -> None:
         return None
-
-    def ask(self, question: bytes, round_number: int) -> bytes:
-        return msgspec.json.encode({"move": self.choose(round_number)})
-
-    async def wait(self) -> bytes:
-        raise AssertionError("`ask` always gives the reply")
 
     def review(self, now: int) -> int:
         return _NEVER
@@ -177,3 +168,20 @@ class InProcessPlayer(ABC):
 
     def forfeit(self, offence: Offence, round_number: int) -> None:
         self.fault = offence.as_fault(round_number)
+
+
+class InProcessPlayer(UnlimitedPlayer, ABC):
+    """A Player that is Python code of our own. It answers at once."""
+
+    @abstractmethod
+    def choose(self, round_number: int) -> Any: ...
+
+    def ask(self, question: bytes, round_number: int) -> bytes:
+        return reply_with(self.choose(round_number))
+
+    async def wait(self) -> bytes:
+        raise AssertionError("`ask` always gives the reply")
+
+
+def reply_with(move: Any) -> bytes:
+    return msgspec.json.encode({"move": move})

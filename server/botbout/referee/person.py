@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from botbout.games.api import AnyGame, State
 from botbout.games.blame import blaming
-from botbout.games.players import InProcessPlayer, Offence
+from botbout.games.players import Offence, UnlimitedPlayer, reply_with
 from botbout.games.questions import HELP, Question, Slip, drawn_lines
 from botbout.games.registry import description_of
 from botbout.model.notes import SeatNotes
@@ -20,11 +20,11 @@ class Console(Protocol):
 
     def show(self, lines: Sequence[str]) -> None: ...
 
-    def ask(self, prompt: str) -> str | None:
+    async def ask(self, prompt: str) -> str | None:
         """The next line, or None at the end of the input."""
 
 
-class Person(InProcessPlayer):
+class Person(UnlimitedPlayer):
     """A Player at a console. `bots` are the other seats, which are paused while it thinks."""
 
     startup_ns, unasked = 0, None
@@ -52,13 +52,16 @@ class Person(InProcessPlayer):
         keys = f"Type a move, or {HELP} for the rules and your whole view. Ctrl-D resigns."
         self._console.show([f"{self._game.title}: {seats}.", keys])
 
-    def choose(self, round_number: int) -> Any:
+    def ask(self, question: bytes, round_number: int) -> None:
         for bot in self._bots:
             bot.pause()
+        self._round = round_number
+
+    async def wait(self) -> bytes:
         with blaming(self._game.name):
             question = Question(self._game, self._state, self.index, self._names)
-        self._console.show(["", f"Round {round_number}", *question.lines()])
-        while (line := self._console.ask("Your move: ")) is not None:
+        self._console.show(["", f"Round {self._round}", *question.lines()])
+        while (line := await self._console.ask("Your move: ")) is not None:
             if (typed := line.strip()) == HELP:
                 rules = description_of(self._game, self._rules)
                 self._console.show([*[rules, ""] * bool(rules), *question.all_lines()])
@@ -66,7 +69,7 @@ class Person(InProcessPlayer):
                 with blaming(self._game.name):
                     answer = question.read(typed)
                 if not isinstance(answer, Slip):
-                    return answer
+                    return reply_with(answer)
                 self._console.show([one_line(answer.reason)])
         raise Offence("resigned", "the input ended, which gives up the match")
 
