@@ -13,7 +13,9 @@ from botbout.bots.detection.sources import Sources
 from botbout.bots.starters import STARTER_LANGUAGES, every_starter
 from botbout.commands.locating import locate, locate_league
 from botbout.errors import GameError
+from botbout.games import examples
 from botbout.games.registry import load_game, read_rules
+from botbout.games.replays import start_match
 from tests.classes.downloads import bot, save
 
 HEAP = (Path(__file__).parents[1] / "games/heap.py").read_text()
@@ -114,9 +116,11 @@ def test_a_failure_of_a_text_game_never_lets_its_starter_pass_for_own_work(monke
     assert entry() == "ada.py"
 
 
+GREEDY = "Heap.legal_moves = lambda self, seat: [f'TAKE {self.stones}']"
+
+
 def test_a_text_game_s_starter_is_known_though_other_rules_would_give_it_another_move():
-    greedy = "Heap.legal_moves = lambda self, seat: [f'TAKE {self.stones}']"
-    save(".", {"greedy.py": f"{Path(TEXT_GAME).read_text()}{greedy}"})
+    save(".", {"greedy.py": Path(TEXT_GAME).read_text() + GREEDY})
     assert beside_our_starter("greedy.py", stones=9)() == "ada.py"
 
 
@@ -132,6 +136,20 @@ HeapGame.start = lambda self, rules, seed: Heap(rules.stones * rules.prizes[rule
 def test_a_starter_is_known_though_the_public_rules_can_t_be_played_without_the_private():
     save(".", {"prized.py": Path(TEXT_GAME).read_text() + PRIZES})
     assert beside_our_starter("prized.py", stones=6, prizes=[1] * 6)() == "ada.py"
+
+
+def test_a_passing_failure_is_not_taken_for_public_rules_that_can_t_be_played(monkeypatch):
+    save(".", {"passing.py": Path(TEXT_GAME).read_text() + GREEDY + PRIZES})
+    game, rules = load_game("passing.py"), {"stones": 4, "prizes": [1] * 4}
+    entry = beside_our_starter("passing.py", **rules)
+    save("ada", {"main.py": starter("bot", "python", game, read_rules(game, rules))[1]})
+
+    def fail_once(*_):
+        monkeypatch.setattr(examples, "start_match", start_match)
+        fail()
+
+    monkeypatch.setattr(examples, "start_match", fail_once)
+    assert entry() == "ada.py"
 
 
 def test_too_much_source_is_refused_before_any_is_compared_with_a_starter(monkeypatch):

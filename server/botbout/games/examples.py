@@ -40,12 +40,16 @@ def blank_turn(game: AnyGame) -> ExampleTurn:
 
 def example_turn(game: AnyGame, rules: Any) -> ExampleTurn:
     """Raises GameError."""
-    try:
+
+    def public_turn() -> ExampleTurn:
         return _played_turn(game, read_rules(game, public_rules(game, rules)))
-    except (InputError, GameError):
-        given, defaults = rules_as_data(rules), rules_as_data(read_rules(game, {}))
-        if all(given[name] == defaults[name] for name in game.private_rules):
-            raise
+
+    given, defaults = rules_as_data(rules), rules_as_data(read_rules(game, {}))
+    if all(given[name] == defaults[name] for name in game.private_rules):
+        return public_turn()
+    for _ in range(2):  # a failure that passes is the machine's, and must not change the example
+        with suppress(InputError, GameError):
+            return public_turn()
     # The public rules don't go with the defaults of the private ones.
     return _played_turn(game, read_rules(game, {}))
 
