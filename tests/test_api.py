@@ -1,12 +1,16 @@
 import asyncio
 import json
+import signal
 import textwrap
+from _thread import interrupt_main
 from pathlib import Path
 
 import msgspec
 import pytest
+import trio
 
 import botbout
+from botbout.support.threads import run_in_own_thread
 from tests.helpers import botbout as command
 from tests.helpers import botbout_json, shell_bot
 
@@ -63,3 +67,19 @@ def test_training_code_gets_a_bot_s_own_view_and_the_terminal_s_picture(tmp_path
     assert stored == text.replace("B is bob", "B is seat 1") != text
     with pytest.raises(botbout.InputError, match="takes a picture"):
         botbout.picture_text(last)
+
+
+def test_ctrl_c_ends_a_call_even_if_it_interrupts_no_system_call(request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+    finished = []
+
+    async def job():
+        await trio.sleep(0.05)  # by then, the caller is waiting
+        interrupt_main()
+        await trio.sleep(90)
+        finished.append(True)
+
+    with pytest.raises(KeyboardInterrupt):
+        run_in_own_thread(job)
+    assert not finished

@@ -6,6 +6,9 @@ import pty
 import select
 import signal
 import sys
+import threading
+from _thread import interrupt_main
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -111,6 +114,29 @@ def test_ctrl_c_stops_the_match_and_its_bots_and_stores_none(here):
         assert person.process.wait(90) == 130
     assert not any(map(is_running, bots))
     assert "no tournament" in botbout("replay", "1", "--out", "kept", status=2).stderr
+
+
+def test_a_ctrl_c_that_comes_too_early_to_interrupt_the_read_needs_no_enter(here, monkeypatch):
+    reading, writing = os.pipe()
+    os.write(writing, b"half a line")
+    stopped = threading.Event()
+
+    def press_ctrl_c():
+        try:
+            wait_until(lambda: not select.select([reading], [], [], 0)[0])
+            interrupt_main()  # as a signal just before the read: it interrupts no system call
+            return stopped.wait(90)
+        finally:
+            os.close(writing)
+
+    with open(reading) as stdin, ThreadPoolExecutor(1) as thread:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        was_enough = thread.submit(press_ctrl_c)
+        try:
+            done = botbout("match", "bots/rock.sh", "human", *RPS, status=130)
+        finally:
+            stopped.set()
+    assert was_enough.result() and done.stderr.endswith("\nStopped.\n")
 
 
 def test_the_end_of_the_input_resigns_and_a_file_called_human_is_written_with_its_folder(typing):

@@ -87,6 +87,7 @@ def _app(words: list[str]) -> "App":
         help_format="plaintext",
         version=_version,
         result_action="return_value",
+        suppress_keyboard_interrupt=False,
         default_parameter=Parameter(negative_iterable=(), negative_none=()),
     )
     named = [name for name in words[:1] if name in _COMMANDS]

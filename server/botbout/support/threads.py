@@ -29,9 +29,10 @@ def run_in_own_thread(job: Callable[[], Awaitable[_Result]]) -> _Result:
         raise KeyboardInterrupt
 
     with ThreadPoolExecutor(1) as pool:
-        future = pool.submit(trio.run, supervised)
         try:
-            wait([future])
+            future = pool.submit(trio.run, supervised)
+            while not wait([future], 0.1).done:  # an endless wait can miss a Ctrl-C at its start
+                pass
         finally:
             interrupted.set()
     if error := future.exception():
