@@ -1,6 +1,7 @@
 """Ways to drive the product as its users do."""
 
 import json
+import os
 import subprocess
 import sys
 import textwrap
@@ -115,6 +116,18 @@ def descendants(pid):
                 for child in map(int, children.read_text().split()):
                     found += [child, *descendants(child)]
     return found
+
+
+def processes_from_now():
+    """A function that lists new descendants, but not those of another test's browser or server."""
+    before = descendants(os.getpid())
+
+    def started():
+        now = descendants(os.getpid())
+        others = set(before).union(*map(descendants, before))
+        return [pid for pid in now if pid not in others and os.path.exists(f"/proc/{pid}")]
+
+    return started
 
 
 def is_running(pid):

@@ -15,7 +15,7 @@ from botbout.model.records import GameRef, MatchSpec
 from botbout.referee import game_pool, game_process
 from botbout.runners.machine import open_machine
 from tests.helpers import botbout as command
-from tests.helpers import descendants, play, shell_bot, write
+from tests.helpers import play, processes_from_now, shell_bot, write
 from tests.program_games.heaps import ENGINE, heaps, shell_game
 
 
@@ -132,13 +132,13 @@ def test_many_matches_at_once_share_a_few_processes(tmp_path, monkeypatch):
     game_pool.end_game_processes()
     game = botbout.load_game(heaps(tmp_path))
     states = [game.start(game.rules_type(stones), 1) for stones in (10, 20)]
-    running = len(descendants(os.getpid()))
+    started = processes_from_now()
     states += [game.start(game.rules_type(stones), 1) for stones in (30, 40)]
     for move in (1, 2):
         for state in states:
             state.apply([move])
     assert [state.view(0)["stones"] for state in states] == [7, 17, 27, 37]
-    assert len(descendants(os.getpid())) == running
+    assert started() == []
 
 
 @pytest.mark.filterwarnings("ignore:.*multi-threaded")

@@ -21,7 +21,7 @@ from botbout.sandbox import Quota, WarmSandboxes
 from botbout.sandbox import warm as warm_module
 from botbout.sandbox.workspace import remove_tree
 from tests.bots.bench import Bench, bundle, lasting_sandbox
-from tests.helpers import descendants, empty_venv, is_running, wait_until, write
+from tests.helpers import descendants, empty_venv, is_running, processes_from_now, wait_until, write
 from tests.programs import need
 from tests.sandbox.twice import run_once
 from tests.sandbox.users import cgroup_home
@@ -78,13 +78,6 @@ def with_package(sandbox, folder, source, file="pandas.py"):
     """A bench whose Python has this for one of the packages that are preloaded."""
     write(empty_venv(folder / "venv") / file, source)
     return Bench(sandbox, python=str(folder / "venv/bin/python"))
-
-
-def processes_of(action):
-    """Those that it starts, and not what another test's browser or database starts meanwhile."""
-    before = descendants(os.getpid())
-    action()
-    return set(descendants(os.getpid())).difference(before, *map(descendants, before))
 
 
 def test_a_sandbox_serves_one_bot_and_one_match_at_a_time(sandbox, warm, output):
@@ -149,7 +142,9 @@ def test_a_sandbox_that_is_not_shown_to_be_clean_is_thrown_away(sandbox, output,
 
 def test_an_idle_sandbox_that_was_killed_costs_no_match(sandbox, output):
     program = command(sandbox)
-    kept = processes_of(lambda: output(program))
+    started = processes_from_now()
+    output(program)
+    kept = started()
     os.kill(min(kept, key=lambda pid: len(descendants(pid))), signal.SIGKILL)
     wait_until(lambda: not any(map(is_running, kept)))
     assert output(program) != output(program) == output(program)
@@ -157,10 +152,10 @@ def test_an_idle_sandbox_that_was_killed_costs_no_match(sandbox, output):
 
 def test_a_parent_that_is_killed_in_a_match_is_the_hosts_failure(sandbox, warm):
     async def match():
-        before = set(descendants(os.getpid()))
+        started = processes_from_now()
         with ExitStack() as stack:
             box = await warm.start(sandbox, command(sandbox, ("sleep", "60")), Quota(), stack)
-            _, _, parent, _ = (pid for pid in descendants(os.getpid()) if pid not in before)
+            _, _, parent, _ = started()
             await box.wait_at_gate()
             box.open_gate()
             os.kill(parent, signal.SIGKILL)
@@ -175,7 +170,9 @@ def test_an_idle_sandbox_ends_at_each_bound_and_when_its_bot_is_removed(
     bound, sandbox, warm, output, monkeypatch
 ):
     program = command(sandbox)
-    kept = processes_of(lambda: output(program))
+    started = processes_from_now()
+    output(program)
+    kept = started()
     warm.tidy()
     assert sum(map(is_running, kept)) == 3
     if bound == "files":

@@ -21,6 +21,7 @@ from tests.helpers import (
     botbout_json,
     descendants,
     is_running,
+    processes_from_now,
     python_bot,
     wait_until,
     write,
@@ -207,12 +208,12 @@ async def test_an_unruly_league_leaves_nothing(
         write(tmp_path / f"bots/{name}.sh", script)
     given = {"bots": str(tmp_path / "bots"), "out": str(tmp_path / "out"), "sandbox": level}
     given |= {"rules": {"max_rounds": 5}, "move_ms": 600, "memory_mb": 32, "jobs": 2}
-    others, descriptors = set(descendants(os.getpid())), os.listdir("/proc/self/fd")
+    started, descriptors = processes_from_now(), os.listdir("/proc/self/fd")
     workers, most_open, most_processes = set(), 0, 0
 
     def watch(done, total):
         nonlocal most_open, most_processes
-        family = set(descendants(os.getpid())) - others
+        family = started()
         most_processes = max(most_processes, len(family))
         for pid in family:
             with suppress(OSError):
@@ -228,7 +229,7 @@ async def test_an_unruly_league_leaves_nothing(
     # Each of the two workers may keep a sandbox for each bot, with 6 descriptors and 3 processes.
     kept = len(UNRULY) + good if level == "full" else 0
     assert (most_open < 50 + 6 * kept, most_processes < 110 + 2 * 3 * kept) == (True, True)
-    assert set(descendants(os.getpid())) <= others
+    assert started() == []
     assert len(os.listdir("/proc/self/fd")) <= len(descriptors)
     assert leftovers(own_tmpdir, workers) == []
 
