@@ -1,5 +1,7 @@
 """An unchanged starter is passed over, in every command."""
 
+from contextlib import suppress
+from itertools import chain, repeat
 from pathlib import Path
 
 import pytest
@@ -138,17 +140,19 @@ def test_a_starter_is_known_though_the_public_rules_can_t_be_played_without_the_
     assert beside_our_starter("prized.py", stones=6, prizes=[1] * 6)() == "ada.py"
 
 
-def test_a_passing_failure_is_not_taken_for_public_rules_that_can_t_be_played(monkeypatch):
+@pytest.mark.parametrize("failures", [1, 2])
+def test_passing_failures_are_not_taken_for_public_rules_that_can_t_be_played(
+    monkeypatch, failures
+):
     save(".", {"passing.py": Path(TEXT_GAME).read_text() + GREEDY + PRIZES})
     game, rules = load_game("passing.py"), {"stones": 4, "prizes": [1] * 4}
     entry = beside_our_starter("passing.py", **rules)
     save("ada", {"main.py": starter("bot", "python", game, read_rules(game, rules))[1]})
 
-    def fail_once(*_):
-        monkeypatch.setattr(examples, "start_match", start_match)
-        fail()
-
-    monkeypatch.setattr(examples, "start_match", fail_once)
+    starts = chain([fail] * failures, repeat(start_match))
+    monkeypatch.setattr(examples, "start_match", lambda *given: next(starts)(*given))
+    with suppress(GameError):
+        entry()
     assert entry() == "ada.py"
 
 

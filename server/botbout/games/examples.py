@@ -47,11 +47,12 @@ def example_turn(game: AnyGame, rules: Any) -> ExampleTurn:
     given, defaults = rules_as_data(rules), rules_as_data(read_rules(game, {}))
     if all(given[name] == defaults[name] for name in game.private_rules):
         return public_turn()
-    for _ in range(2):  # a failure that passes is the machine's, and must not change the example
-        with suppress(InputError, GameError):
-            return public_turn()
-    # The public rules don't go with the defaults of the private ones.
-    return _played_turn(game, read_rules(game, {}))
+    with suppress(InputError, GameError):
+        return public_turn()
+    usual_turn = _played_turn(game, read_rules(game, {}))
+    with suppress(InputError, GameError):  # the game works now, so that failure may have passed
+        return public_turn()
+    return usual_turn  # the public rules don't go with the defaults of the private ones
 
 
 def _played_turn(game: AnyGame, rules: Any) -> ExampleTurn:
