@@ -4,7 +4,9 @@ import json
 import os
 import pty
 import select
+import shlex
 import signal
+import subprocess
 import sys
 import threading
 from _thread import interrupt_main
@@ -19,6 +21,7 @@ import botbout as api
 from botbout.referee import clock
 from tests.forks import Fork
 from tests.helpers import (
+    BOTBOUT,
     botbout,
     botbout_json,
     descendants,
@@ -137,6 +140,16 @@ def test_a_ctrl_c_that_comes_too_early_to_interrupt_the_read_needs_no_enter(here
         finally:
             stopped.set()
     assert was_enough.result() and done.stderr.endswith("\nStopped.\n")
+
+
+def test_a_job_that_waits_for_a_move_in_the_background_can_be_killed(here):
+    job = shlex.join([*BOTBOUT, "match", "bots/rock.sh", "human", *RPS])
+    prompted = "until grep -qs 'Your move' asked; do sleep 0.05; done; sleep 0.2"
+    script = f"{job} 2>asked & {prompted}; kill %1; wait $!"
+    ours, theirs = pty.openpty()
+    with open(ours, "rb"), open(theirs, "r+b", 0) as tty:
+        shell = ["setsid", "--ctty", "--wait", "bash", "-mc", script]
+        assert subprocess.run(shell, stdin=tty, stderr=tty, timeout=90).returncode == 130
 
 
 def test_the_end_of_the_input_resigns_and_a_file_called_human_is_written_with_its_folder(typing):

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from select import select
 
 from botbout.support.notices import notify
 from botbout.support.text import one_line
@@ -34,4 +35,5 @@ def _next_line() -> str:
     if not sys.stdin:
         return ""
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as typed:
+        select([typed], [], [])  # to read would stop a background job, even one that is ending
         return typed.readline().decode(errors="replace")
