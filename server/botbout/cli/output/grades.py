@@ -21,7 +21,7 @@ def show_grades(book: Gradebook) -> None:
     )
     for each in {each.work: each for each in book.grades}.values():
         if each.problem:
-            say(one_line(f"{each.group or each.title}: {shorten(each.problem, 300)}"))
+            say(one_line(f"{each.group or each.title}: {shorten(each.problem, 1000)}"))
     _show_likenesses(book)
     statuses = Counter(each.status for each in book.grades)
     counts = ", ".join(f"{status}: {count}" for status, count in statuses.most_common())
