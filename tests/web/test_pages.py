@@ -61,6 +61,13 @@ def what_is_typed_before_the_scripts_arrive_is_kept_and_leaves_no_draft_once_sen
     expect(page.get_by_label("Name")).to_have_value("")
 
 
+def save(page):
+    """Also waits for the next page's scripts, which run after it shows "Saved"."""
+    with page.expect_event("load"):
+        click(page, "Save")
+    expect(page.get_by_role("status")).to_have_text("Saved")
+
+
 def settings_are_in_the_browsers_time_zone_and_undo_no_change_made_elsewhere(site, page):
     devtools = page.context.new_cdp_session(page)
     devtools.send("Emulation.setTimezoneOverride", {"timezoneId": "America/New_York"})
@@ -71,13 +78,11 @@ def settings_are_in_the_browsers_time_zone_and_undo_no_change_made_elsewhere(sit
     newer = {"name": "Plate", "deadline": "2091-01-01T12:00:00Z", "description": "c"}
     site.call("PATCH", path, json=newer)
     page.get_by_label("Matches a pairing").fill("7")
-    click(page, "Save")
-    expect(page.get_by_role("status")).to_have_text("Saved")
+    save(page)
     assert site.get(path).items() >= (newer | {"repeats": 7}).items()
 
     page.get_by_label("Deadline").fill("2099-07-15T07:00")
-    with page.expect_event("load"):
-        click(page, "Save")
+    save(page)
     expect(page.get_by_label("Deadline")).to_have_value("2099-07-15T07:00")
     assert site.get(path)["deadline"] == "2099-07-15T11:00:00Z"
 
@@ -97,8 +102,7 @@ def a_redraw_and_a_freeze_keep_what_the_organiser_chose(site, page):
     expect(page.get_by_label("without waiting")).to_be_hidden()
     expect(page.get_by_label("Description")).to_have_value("Not saved")
     expect(page.get_by_text("Not saved yet")).to_be_visible()
-    click(page, "Save")
-    expect(page.get_by_role("status")).to_have_text("Saved")
+    save(page)
     expect(page.get_by_text("Not saved yet")).to_be_hidden()
     confirm(page, "Run the final")
     expect(page.locator(".league tbody th")).to_have_text(["Grace", "Ada"])
