@@ -238,8 +238,8 @@ def a_projector_shows_a_new_title_and_says_when_its_stream_falls_silent(site, pa
         page.clock.fast_forward(5000)
         expect(offline).to_be_hidden()
         site.call("PATCH", f"/contests/{contest}", json={"hidden": True})
-        hidden = page.get_by_text("the organiser has hidden it")
-        wait_until(lambda: page.clock.fast_forward(13_000) or hidden.is_visible())
+        page.clock.fast_forward(13_000)
+        expect(page.get_by_text("the organiser has hidden it")).to_be_visible()
 
 
 def a_projector_that_is_refused_a_stream_stays_up_to_date(site, page):
@@ -305,7 +305,12 @@ def a_knockout_is_revealed_to_a_room_by_the_organisers_keys(site, page, browser)
             expect(each.locator(".bracket h3")).to_have_text(["Semi-finals", "Final"])
             expect(each.locator(".won")).to_have_count(0)
         page.get_by_label("A match of the next round").focus()
+        held = []
+        page.route(re.compile("/reveal"), lambda route: held.append(route))
         page.keyboard.press("ArrowRight")
+        page.keyboard.press("ArrowRight")
+        wait_until(lambda: page.title() and held)
+        late_answer = held[0].fetch(max_redirects=0)
         for each in (page, stranger):
             expect(each.locator(".won")).to_have_count(2)
 
@@ -316,6 +321,9 @@ def a_knockout_is_revealed_to_a_room_by_the_organisers_keys(site, page, browser)
         page.clock.run_for(30_000)
         expect(page.locator(".show h1")).to_have_text("Ada wins")
         expect(stranger.locator(".show, [data-match]")).to_have_count(0)
+        assert len(held) == 1  # of a double press, and "Play it" did not wait for its answer
+        held[0].fulfill(response=late_answer)
+        page.unroute(re.compile("/reveal"))
 
         page.keyboard.press("PageDown")
         yes(page).click()

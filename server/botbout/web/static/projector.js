@@ -39,19 +39,20 @@
   notice();
 
   // Leaving the page would leave the full screen too.
-  let isSending = false;
+  const sending = new Set();
   main.addEventListener("submit", async (event) => {
     event.preventDefault();
-    if (isSending) return;
-    isSending = true;
     const body = new FormData(event.target);
     body.delete("once"); // this page lasts, and sends the same form again on purpose
+    const request = `${event.target.action} ${new URLSearchParams(body)}`;
+    if (sending.has(request)) return; // a double press
+    sending.add(request);
     const answer = await fetch(event.target.action, { method: "POST", body, redirect: "manual" }).catch(() => null);
     const refusal = new DOMParser().parseFromString(await answer?.text().catch(() => "") ?? "", "text/html");
     refused.textContent = answer?.type === "opaqueredirect" ? ""
       : refusal.querySelector("main > [role=alert]")?.textContent ?? "That did not work. Try again, or use the Manage page.";
     await site.refresh();
-    isSending = false;
+    sending.delete(request);
   });
 
   // Also while the list of matches has the focus: ↑ and ↓ are enough to choose in it.
