@@ -30,7 +30,7 @@ FAILURES = {
     "noise": ("yes >&2", "flooded stderr"),
     "flood": ("cat /dev/zero", "more than 4 MiB"),
     "blanks": ("yes ''", "more than 4 MiB"),
-    "twice": (r"printf '{}\n{}\n'; sleep 99", "more than one line"),
+    "twice": (r"env printf '{}\n{}\n'; sleep 99", "more than one line"),  # in one write
     "print": ("echo Dealing", "not JSON.*\n.*\n  It answered: Dealing"),
 }
 

@@ -10,6 +10,7 @@ import subprocess
 import sys
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from textwrap import dedent
 from types import SimpleNamespace
 
 import pytest
@@ -43,25 +44,22 @@ BAIT_PROCESS = (
 )
 
 HOGS = {
-    "memory": "hoard = b'x' * (110 << 20); time.sleep(0.3)",
+    "memory": "hoard = b'x' * (110 << 20)",
     "memory_in_children": """
         for _ in range(3):
             filled, tell = os.pipe()
             if os.fork() == 0:
                 hoard = b'x' * (36 << 20); os.close(tell); time.sleep(60); os._exit(0)
             os.close(tell); os.read(filled, 1)
-        time.sleep(0.3)
     """,
     "threads": """
         import threading
         for _ in range(70):
             threading.Thread(target=time.sleep, args=(60,), daemon=True).start()
-        time.sleep(0.3)
     """,
     "processes": """
         for _ in range(70):
             os.posix_spawnp("sleep", ["sleep", "60"], os.environ)
-        time.sleep(0.3)
     """,
     "scratch": """
         with open(os.environ["TMPDIR"] + "/big", "wb") as file:
@@ -72,28 +70,31 @@ HOGS = {
         for number in range(70):
             with open(f"{os.environ['TMPDIR']}/{number}", "wb") as file:
                 file.write(bytes(1 << 20))
-        time.sleep(0.3)
     """,
     "scratch_in_deleted_files": """
         import tempfile
         kept = [tempfile.TemporaryFile(buffering=0) for _ in range(70)]
         for file in kept:
             os.posix_fallocate(file.fileno(), 0, 1 << 20)
-        time.sleep(0.3)
     """,
     "empty_files": """
         for number in range(10_100):
             os.close(os.open(f"{os.environ['TMPDIR']}/{number}", os.O_CREAT))
-        time.sleep(0.8)
     """,
     "modest": """
         hoard = b'x' * (40 << 20)
         open(os.environ["TMPDIR"] + "/notes", "wb").write(bytes(10 << 20))
         for _ in range(50):
             os.posix_spawnp("sleep", ["sleep", "60"], os.environ)
-        time.sleep(0.1)
     """,
 }
+
+
+def hog_bot(folder, name, level):
+    """One that should be caught holds on for that, since a busy host can delay a sample."""
+    is_free = level == "none" or name == "modest" or (name, level) == ("empty_files", "full")
+    hold = f"time.sleep({0.2 if is_free else 5})"
+    return python_bot(folder / f"{name}.py", f"{dedent(HOGS[name])}\n{hold}")
 
 
 @contextmanager
@@ -158,7 +159,7 @@ def trial(request):
         folder.mkdir()
         shutil.copy(prober.__file__, folder / "main.py")
         (folder / "bait.json").write_text(json.dumps(bait))
-        hogs = [python_bot(user.home / f"{name}.py", turn) for name, turn in HOGS.items()]
+        hogs = [hog_bot(user.home, each, level) for each in HOGS]
         user.own_everything()
         league = botbout_json(
             *("run", rock, folder, *hogs, folder, "--format", "gauntlet", "--jobs", 1),
