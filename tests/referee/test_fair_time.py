@@ -5,6 +5,7 @@ import signal
 import subprocess
 import time
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 
 import pytest
 
@@ -149,8 +150,11 @@ def test_40_ms_of_cpu_never_forfeits_against_16_spinning_threads(sandbox, deals,
     thinker = python_bot(tmp_path / "thinker.py", COMPUTE.format(0.04) + "move = 1")
     spinner = write(tmp_path / "spinner.py", ANSWERING_SPINNERS)
     rules = {"n_players": 2, "deals": deals}
-    result = play(thinker, spinner, game="highest-card", rules=rules, move_ms=100, sandbox=sandbox)
+    # The overage is for the spinner, whose threads run on for a while after each pause.
+    limits = {"move_ms": 100, "overage_ms": 20_000}
+    result = play(thinker, spinner, game="highest-card", rules=rules, sandbox=sandbox, **limits)
     assert ([seat.fault for seat in result.seats], result.rounds) == ([None, None], deals)
+    assert result.seats[0].slowest_move_ms < 100
 
 
 @LEVELS
@@ -281,7 +285,8 @@ int main(void) {
 def test_work_in_children_that_nobody_waits_for_is_charged(sandbox, how, tmp_path, rock):
     need("cc")
     bot = write(tmp_path / "bot.c", BRIEF_CHILDREN % how)
-    fault = play(bot, rock, move_ms=700, rules={"max_rounds": 1}, sandbox=sandbox).seats[0].fault
+    match = partial(play, bot, rock, move_ms=700, rules={"max_rounds": 1}, sandbox=sandbox)
+    fault = punctually(match, within_ms=100).seats[0].fault
     assert fault.kind == "timeout"
     assert sandbox is None or "nobody waited for" in fault.message
 
