@@ -235,21 +235,34 @@ def test_a_stalled_referee_blames_no_bot(tmp_path):
     assert ([seat["fault"] for seat in result["seats"]], result["rounds"]) == ([None, None], 100)
 
 
+PONDER = """
+import threading
+def ponder():
+    while True:
+        sum(range(9000))
+        time.sleep(0.0005)
+threading.Thread(target=ponder).start()
+stops, asked = 0, float("inf")
+"""
+GIVE_UP_AFTER_FIVE_STOPS = """
+before, asked = asked, time.monotonic()
+stops += asked - before > 0.5
+move = "enough" if stops == 5 else "R"
+"""
+
+
 def test_a_brief_stop_of_the_referee_is_not_charged_to_a_background_thread(tmp_path, rock):
-    setup = (
-        "import threading\ndef ponder():\n while True:\n  sum(range(9000)); time.sleep(0.0005)\n"
-    )
-    bot = python_bot(tmp_path / "bot.py", setup=setup + "threading.Thread(target=ponder).start()")
-    flags = "--game=rps", "--move-ms=50", "--rule=rounds=1000000", "--match-ms=1000", "--json"
+    bot = python_bot(tmp_path / "bot.py", GIVE_UP_AFTER_FIVE_STOPS, PONDER)
+    flags = "--game=rps", "--move-ms=50", "--rule=rounds=1000000", "--json"
     with closing(Command(tmp_path / "referee", ("match", bot, rock, *flags))) as referee:
         wait_until(lambda: len(descendants(referee.pid)) >= 6)
-        for _ in range(5):
-            time.sleep(0.1)
+        while not referee.has_ended:
             referee.send(signal.SIGSTOP)
             time.sleep(0.6)
             referee.send(signal.SIGCONT)
-        fault = referee.results()["seats"][0]["fault"]
-    assert "for the whole match" in fault["message"]
+            time.sleep(0.2)
+        ponderer, opponent = referee.results()["seats"]
+    assert (ponderer["fault"]["kind"], opponent["fault"]) == ("invalid_move", None)
 
 
 # Each move takes a second of CPU, in children that live for a millisecond.
