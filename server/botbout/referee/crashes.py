@@ -149,7 +149,7 @@ def _missing_module(report: str) -> tuple[str, str] | None:
     """The hints for the author and for the operator, if that is what the report is about."""
     if not (missing := _MISSING_MODULE.search(report)):
         return None
-    hint = f"The module {missing[2]} is missing. Hand in a folder that holds it with the bot."
+    hint = f"The module {missing[2]} is missing. Hand in a folder with it beside the bot's file."
     if missing[2].startswith((".", "/")):
         return hint, ""
     is_python = missing[1] == "No module named"

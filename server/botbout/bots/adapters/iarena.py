@@ -4,7 +4,7 @@ import sys
 
 from . import iarena_classes
 from .iarena_classes import HighestCardRules
-from .loading import add_bot_folder, own_classes
+from .loading import add_bot_folder, last_class, own_classes
 from .running import run_as_module
 from .session import Session, whole_number
 from .stand_ins import StandIns
@@ -41,17 +41,18 @@ def main(entry: str) -> None:
 
 def _find_player(namespace: "dict[str, Any]") -> "Any":
     """A player, or its class."""
-    player = namespace.get("PLAYER")
-    if player is None:
-        classes = [
-            each for each in own_classes(namespace, "play") if each is not iarena_classes.IPlayer
-        ]
-        players = [each for each in classes if issubclass(each, iarena_classes.IPlayer)] or classes
-        player = players[-1] if players else None
-        # The file may have made one itself, with arguments that we can't guess.
-        made = [value for value in namespace.values() if type(value) is player]
-        player = made[-1] if made else player
-    return player
+    if (player := namespace.get("PLAYER")) is not None:
+        return player
+    classes = [
+        each for each in own_classes(namespace, "play") if each is not iarena_classes.IPlayer
+    ]
+    if not classes:
+        return None
+    players = [each for each in classes if issubclass(each, iarena_classes.IPlayer)] or classes
+    player = last_class(players, "To choose, set PLAYER to the player that you mean.")
+    # The file may have made one itself, with arguments that we can't guess.
+    made = [value for value in namespace.values() if type(value) is player]
+    return made[-1] if made else player
 
 
 def _construct(kind: "Any", **offered: object) -> "Any":

@@ -143,6 +143,14 @@ def own_classes(namespace: "dict[str, Any]", method: str) -> "list[Any]":
     )
 
 
+def last_class(classes: "list[Any]", cure: str) -> "Any":
+    """The one that plays. A warning names it if it does not use the others."""
+    *others, last = classes
+    if unused := [each.__name__ for each in others if each.__name__ not in _names_used_by(last)]:
+        warn(f"The class {last.__name__} plays, and not {' or '.join(unused)}. {cure}")
+    return last
+
+
 def _names_used_by(kind: type) -> "set[str]":
     methods = [each.__code__ for each in vars(kind).values() if hasattr(each, "__code__")]
     return {name for code in methods for name in code.co_names}
