@@ -1,5 +1,6 @@
 """`botbout match human BOT`, with real bots."""
 
+import codecs
 import json
 import os
 import pty
@@ -142,11 +143,13 @@ def test_a_ctrl_c_that_comes_too_early_to_interrupt_the_read_needs_no_enter(here
     assert was_enough.result() and done.stderr.endswith("\nStopped.\n")
 
 
-def test_a_job_that_waits_for_a_move_in_the_background_can_be_killed(here):
+@pytest.mark.parametrize("for_the_shell", [b"", b"ls\n"])
+def test_a_job_that_waits_for_a_move_in_the_background_can_be_killed(here, for_the_shell):
     job = shlex.join([*BOTBOUT, "match", "bots/rock.sh", "human", *RPS])
     prompted = "until grep -qs 'Your move' asked; do sleep 0.05; done; sleep 0.2"
     script = f"{job} 2>asked & {prompted}; kill %1; wait $!"
     ours, theirs = pty.openpty()
+    os.write(ours, for_the_shell)
     with open(ours, "rb"), open(theirs, "r+b", 0) as tty:
         shell = ["setsid", "--ctty", "--wait", "bash", "-mc", script]
         assert subprocess.run(shell, stdin=tty, stderr=tty, timeout=90).returncode == 130
@@ -172,6 +175,13 @@ def test_a_file_of_moves_is_read_as_editors_save_it(here, monkeypatch, encoding,
         monkeypatch.setattr(sys, "stdin", moves)
         match = botbout_json("match", "bots/rock.sh", "human", *RPS)
     assert [(seat["score"], seat["fault"]) for seat in match["seats"]] == [(0, None), (3, None)]
+
+
+def test_a_byte_order_mark_settles_the_encoding_though_a_later_byte_is_wrong(here, monkeypatch):
+    (here / "moves").write_bytes(codecs.BOM_UTF8 + b"P\n\xff\nP\nP\n")
+    with (here / "moves").open() as moves:
+        monkeypatch.setattr(sys, "stdin", moves)
+        assert botbout_json("match", "bots/rock.sh", "human", *RPS)["seats"][1]["score"] == 3
 
 
 def test_a_move_made_at_the_same_time_and_a_bot_s_log_are_not_shown_before_their_time(typing, here):

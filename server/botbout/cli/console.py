@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from io import StringIO
@@ -45,4 +46,13 @@ def _input_lines() -> Iterator[str]:
             yield from StringIO(decode(typed.read()))
         # To wait in a read would stop a background job, even one that is ending.
         while select([typed], [], []):
-            yield decode(typed.readline())
+            if _is_in_background(typed.fileno()):
+                time.sleep(0.1)  # what was typed is for the shell
+            else:
+                yield decode(typed.readline())
+
+
+def _is_in_background(terminal: int) -> bool:
+    with suppress(OSError):  # a pipe has no foreground
+        return os.tcgetpgrp(terminal) != os.getpgrp()
+    return False

@@ -4,6 +4,7 @@ import difflib
 import re
 import shlex
 import unicodedata
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 
 import msgspec
@@ -71,7 +72,7 @@ def decode(data: bytes) -> str:
         text = data.decode("utf-16", errors="replace")
     else:
         try:
-            text = data.decode("utf-8-sig")
+            text = data.decode("utf-8-sig", "replace" if data.startswith(BOM_UTF8) else "strict")
         except UnicodeDecodeError:
             text = data.decode("cp1252", errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
