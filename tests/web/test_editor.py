@@ -80,6 +80,8 @@ def test_two_windows_lose_no_line_and_one_is_a_phone(site, browser, page, ada):
     site.draft(ada, "# start")
     open_editor(site, page, ada)
     with browser.new_context(**PHONE) as phone:
+        # A first route that is added to a loaded page can miss its next request.
+        phone.route("**/tries", lambda route: route.continue_())
         open_editor(site, his := phone.new_page(), site.team_mate(ada, "<b>Bo"))
         expect(his.locator("#author")).to_contain_text("Ada saved this text")
         a_paste_over_her_line_keeps_both_and_each_is_told(site, ada, page, his)
@@ -129,12 +131,12 @@ def a_try_during_a_check_does_not_hide_that_it_failed(site, page, ada):
 
 def each_press_is_answered_for_the_text_on_the_screen(site, page, ada):
     site.draft(ada, "# A\r\n")
+    waiting = []
+    page.route("**/tries", lambda route: waiting.append(route))
     open_editor(site, page, ada)
     click(page, "History")
     expect(page.get_by_text("This is the text on your screen.")).to_be_visible()
     click(page, "Close")
-    waiting = []
-    page.route("**/tries", lambda route: waiting.append(route))
     for text in ("# A", "# B", "# A"):
         code(page).fill(text)
         with page.expect_request("**/tries"):

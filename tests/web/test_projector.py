@@ -292,6 +292,30 @@ def any_match_is_put_on_the_projector_without_its_logs(site, page):
         assert organiser.submit(path, {"stage": "final", "match": 1}).status_code == 404
 
 
+# Notes the steps that a page asks for, and never gives it their answers.
+HOLD_STEPS = """(areSent) => {
+  const send = fetch;
+  window.steps = [];
+  window.fetch = (address, options) => {
+    if (!address.includes("/reveal")) return send(address, options);
+    steps.push(address.split("&").pop());
+    if (areSent) send(address, options);
+    return new Promise(() => {});
+  };
+}"""
+
+
+def no_step_is_sent_until_the_last_one_is_shown(page):
+    with page.context.new_page() as tab:
+        tab.goto(page.url)
+        tab.evaluate(HOLD_STEPS, False)
+        tab.keyboard.press("ArrowLeft")
+        tab.keyboard.press("ArrowLeft")
+        tab.keyboard.press("ArrowRight")
+        yes(tab).click()
+        assert tab.evaluate("steps") == ["shown=0"]
+
+
 def a_knockout_is_revealed_to_a_room_by_the_organisers_keys(site, page, browser):
     contest, _ = new_class(site, format="knockout")
     site.freeze(contest)
@@ -305,14 +329,11 @@ def a_knockout_is_revealed_to_a_room_by_the_organisers_keys(site, page, browser)
             expect(each.locator(".bracket h3")).to_have_text(["Semi-finals", "Final"])
             expect(each.locator(".won")).to_have_count(0)
         page.get_by_label("A match of the next round").focus()
-        held = []
-        page.route(re.compile("/reveal"), lambda route: held.append(route))
+        page.evaluate(HOLD_STEPS, True)  # no later press may wait for this one's answer
         page.keyboard.press("ArrowRight")
-        page.keyboard.press("ArrowRight")
-        wait_until(lambda: page.title() and held)
-        late_answer = held[0].fetch(max_redirects=0)
         for each in (page, stranger):
             expect(each.locator(".won")).to_have_count(2)
+        no_step_is_sent_until_the_last_one_is_shown(page)
 
         page.clock.install()
         click(page, "Play it")
@@ -321,9 +342,6 @@ def a_knockout_is_revealed_to_a_room_by_the_organisers_keys(site, page, browser)
         page.clock.run_for(30_000)
         expect(page.locator(".show h1")).to_have_text("Ada wins")
         expect(stranger.locator(".show, [data-match]")).to_have_count(0)
-        assert len(held) == 1  # of a double press, and "Play it" did not wait for its answer
-        held[0].fulfill(response=late_answer)
-        page.unroute(re.compile("/reveal"))
 
         page.keyboard.press("PageDown")
         yes(page).click()

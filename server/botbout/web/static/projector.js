@@ -44,8 +44,9 @@
     event.preventDefault();
     const body = new FormData(event.target);
     body.delete("once"); // this page lasts, and sends the same form again on purpose
-    const request = `${event.target.action} ${new URLSearchParams(body)}`;
-    if (sending.has(request)) return; // a double press
+    // Both steps have one path. After either, the other's button counts from the wrong place.
+    const request = `${state} ${new URL(event.target.action).pathname} ${new URLSearchParams(body)}`;
+    if (sending.has(request)) return;
     sending.add(request);
     const answer = await fetch(event.target.action, { method: "POST", body, redirect: "manual" }).catch(() => null);
     const refusal = new DOMParser().parseFromString(await answer?.text().catch(() => "") ?? "", "text/html");
