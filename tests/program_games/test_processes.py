@@ -107,14 +107,15 @@ def test_a_program_that_ends_with_its_match_is_started_again(tmp_path):
     assert [game.start(game.rules_type(), 1).to_move for _ in range(2)] == [(0, 1)] * 2
 
 
-@pytest.mark.parametrize("pause", [0.01, 0.3], ids=["before start", "after it"])
-def test_a_line_left_over_from_one_match_is_not_the_start_of_the_next(tmp_path, pause):
+@pytest.mark.parametrize("between", [0.8, 0], ids=["before start", "after it"])
+def test_a_line_left_over_from_one_match_is_not_the_start_of_the_next(tmp_path, between):
     end = """echo '{"to_move":[],"scores":[1,0]}'"""
-    game = botbout.load_game(shell_game(tmp_path, apply=f"{end}; sleep {pause};"))
-    for _ in range(2):
-        state = game.start(game.rules_type(), 1)
-        assert state.to_move == (0, 1)
-        state.apply([1, 1])
+    game = botbout.load_game(shell_game(tmp_path, start="sleep 0.1", apply=f"{end}; sleep 0.6;"))
+    state = game.start(game.rules_type(), 1)
+    state.apply([1, 1])
+    time.sleep(between)
+    del state  # which frees its process for the next match
+    assert game.start(game.rules_type(), 1).to_move == (0, 1)
 
 
 def test_a_line_too_many_within_a_match_is_the_games_failure(tmp_path):

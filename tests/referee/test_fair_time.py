@@ -197,7 +197,7 @@ def test_thinking_out_of_turn_counts_though_every_reply_is_quick(sandbox, tmp_pa
 
 
 def test_start_up_has_an_allowance_of_its_own(tmp_path, rock):
-    bot = python_bot(tmp_path / "bot.py", setup="time.sleep(0.6)")
+    bot = python_bot(tmp_path / "bot.py", setup="time.sleep(1)")
     terms = {"move_ms": 200, "match_ms": 400, "rules": {"max_rounds": 3}}
     seat = punctually(lambda: play(bot, rock, **terms), within_ms=100).seats[0]
     assert seat.fault is None
@@ -265,7 +265,7 @@ def test_a_brief_stop_of_the_referee_is_not_charged_to_a_background_thread(tmp_p
     assert (ponderer["fault"]["kind"], opponent["fault"]) == ("invalid_move", None)
 
 
-# Each move takes a second of CPU, in children that live for a millisecond.
+# Each move takes five seconds of CPU, in children that live for a millisecond.
 BRIEF_CHILDREN = r"""
 #include <signal.h>
 #include <stdio.h>
@@ -277,7 +277,7 @@ int main(void) {
     struct sigaction discard = {%s};
     sigaction(SIGCHLD, &discard, NULL);
     for (int turn = 0; fgets(line, sizeof line, stdin); turn++) {
-        for (int child = 0, ends[2]; turn && child < 1000 && !pipe(ends); child++) {
+        for (int child = 0, ends[2]; turn && child < 5000 && !pipe(ends); child++) {
             if (!fork()) {
                 while (clock() < CLOCKS_PER_SEC / 1000) {}
                 _exit(0);

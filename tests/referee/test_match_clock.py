@@ -55,7 +55,7 @@ def test_a_match_is_on_the_clock_with_an_increment_or_no_lower_limit_on_a_move(l
 
 
 def test_a_real_bot_lives_on_its_increment_and_sees_both_clocks(tmp_path):
-    turn = "time.sleep(0.03); print(json.dumps([start['limits'], message]), file=sys.stderr)"
+    turn = "time.sleep(0.06); print(json.dumps([start['limits'], message]), file=sys.stderr)"
     bots = python_bot(tmp_path / "slow.py", turn), shell_bot(tmp_path / "quick.sh")
     result = play(*bots, game="rps", rules={"rounds": 12}, match_ms=200, increment_ms=1000)
     slow = result.seats[0]
