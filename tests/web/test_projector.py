@@ -292,15 +292,20 @@ def any_match_is_put_on_the_projector_without_its_logs(site, page):
         assert organiser.submit(path, {"stage": "final", "match": 1}).status_code == 404
 
 
-# Notes the steps that a page asks for, and never gives it their answers.
-HOLD_STEPS = """(areSent) => {
+NEVER_ANSWER_A_STEP = """() => {
   const send = fetch;
-  window.steps = [];
   window.fetch = (address, options) => {
-    if (!address.includes("/reveal")) return send(address, options);
+    const answer = send(address, options);
+    return address.includes("/reveal") ? new Promise(() => {}) : answer;
+  };
+}"""
+# A step is only noted, and a copy of the page comes only when the test says so.
+PRETEND_TO_STEP = """() => {
+  Object.assign(window, { steps: [], copies: [] });
+  window.fetch = async (address) => {
+    if (!address.includes("/reveal")) return new Promise((...ends) => copies.push(ends));
     steps.push(address.split("&").pop());
-    if (areSent) send(address, options);
-    return new Promise(() => {});
+    return { type: "opaqueredirect", text: async () => "" };
   };
 }"""
 
@@ -308,9 +313,10 @@ HOLD_STEPS = """(areSent) => {
 def no_step_is_sent_until_the_last_one_is_shown(page):
     with page.context.new_page() as tab:
         tab.goto(page.url)
-        tab.evaluate(HOLD_STEPS, False)
+        tab.evaluate(PRETEND_TO_STEP)
         tab.keyboard.press("ArrowLeft")
         tab.keyboard.press("ArrowLeft")
+        tab.evaluate("() => copies.forEach(([, fail]) => fail())")
         tab.keyboard.press("ArrowRight")
         yes(tab).click()
         assert tab.evaluate("steps") == ["shown=0"]
@@ -329,7 +335,7 @@ def a_knockout_is_revealed_to_a_room_by_the_organisers_keys(site, page, browser)
             expect(each.locator(".bracket h3")).to_have_text(["Semi-finals", "Final"])
             expect(each.locator(".won")).to_have_count(0)
         page.get_by_label("A match of the next round").focus()
-        page.evaluate(HOLD_STEPS, True)  # no later press may wait for this one's answer
+        page.evaluate(NEVER_ANSWER_A_STEP)  # later presses must not wait for it
         page.keyboard.press("ArrowRight")
         for each in (page, stranger):
             expect(each.locator(".won")).to_have_count(2)

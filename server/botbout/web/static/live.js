@@ -86,11 +86,12 @@
     }
   };
 
-  let refreshes = 0;
-  site.refresh = async () => {
+  let [refreshes, latest] = [0, null];
+  site.refresh = () => (latest = refresh());
+  const refresh = async () => {
     const own = ++refreshes;
     const fresh = await fetchPage(document.querySelector("meta[name=follow]").content);
-    if (own !== refreshes) return null; // a later copy is on its way
+    if (own !== refreshes) return latest; // a later copy is on its way
     offline.hidden = Boolean(fresh);
     if (!fresh) return null;
     // An organiser's projector that was signed out goes on as anyone's, which has a stream.

@@ -52,7 +52,7 @@
     const refusal = new DOMParser().parseFromString(await answer?.text().catch(() => "") ?? "", "text/html");
     refused.textContent = answer?.type === "opaqueredirect" ? ""
       : refusal.querySelector("main > [role=alert]")?.textContent ?? "That did not work. Try again, or use the Manage page.";
-    await site.refresh();
+    while (!await site.refresh()) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     sending.delete(request);
   });
 
