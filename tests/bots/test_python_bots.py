@@ -220,26 +220,24 @@ def test_an_iarena_player_is_found(bench, files, bets):
     assert bench.moves(files, "highest-card", rounds=2) == bets
 
 
-RIVAL = "class Bob(IPlayer):\n def play(self, position): return {}\n"
-PAPER = "class Bob:\n def make_move(self, gamestate): return {}\n"
+RIVAL = "class Bob(IPlayer):\n def play(self, position): return 0\n"
+PAPER = "class Bob:\n def make_move(self, gamestate): return 'P'\n"
 
 
 @pytest.mark.parametrize(
     ("source", "game", "warns"),
     [
-        (IMPORTS + COUNTER + RIVAL.format(0), "highest-card", True),
-        (IMPORTS + COUNTER + RIVAL.format(0) + "PLAYER = Bob()", "highest-card", False),
-        (IMPORTS + COUNTER + RIVAL.format("Ada().play(position)"), "highest-card", False),
-        (BASE + COPIER + PAPER.format("'P'"), "dynamite", True),
-        (BASE + COPIER + PAPER.format("Ada().make_move(gamestate)"), "dynamite", False),
+        (IMPORTS + COUNTER + RIVAL, "highest-card", True),
+        (IMPORTS + COUNTER + RIVAL + "PLAYER = Bob()", "highest-card", False),
+        (BASE + COPIER + PAPER, "dynamite", True),
+        (BASE + COPIER + "Mine = Ada", "dynamite", False),
     ],
-    ids=["IArena", "PLAYER", "IArena helper", "Softwire", "Softwire helper"],
+    ids=["IArena", "PLAYER", "Softwire", "a base class and a second name"],
 )
 def test_the_class_that_plays_is_named_if_another_may_be_meant(bench, source, game, warns):
     seat = bench.play({"a.py": source}, game, rounds=1).seats[0]
-    assert seat.fault is None
-    assert seat.log.startswith("botbout warning: The class Bob plays, and not Ada.") == warns
-    assert warns or not seat.log
+    warning = "botbout warning: The file has 2 classes that could play, and Bob does"
+    assert (seat.fault, seat.log.partition(".")[0]) == (None, warning if warns else "")
 
 
 def test_an_iarena_player_may_take_the_rules_and_its_seat_when_it_is_made(bench):

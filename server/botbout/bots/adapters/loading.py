@@ -144,11 +144,12 @@ def own_classes(namespace: "dict[str, Any]", method: str) -> "list[Any]":
 
 
 def last_class(classes: "list[Any]", cure: str) -> "Any":
-    """The one that plays. A warning names it if it does not use the others."""
-    *others, last = classes
-    if unused := [each.__name__ for each in others if each.__name__ not in _names_used_by(last)]:
-        warn(f"The class {last.__name__} plays, and not {' or '.join(unused)}. {cure}")
-    return last
+    """The one that plays. If there are others, a warning names it."""
+    if (count := len(set(classes))) > 1:
+        warn(
+            f"The file has {count} classes that could play, and {classes[-1].__name__} does. {cure}"
+        )
+    return classes[-1]
 
 
 def _names_used_by(kind: type) -> "set[str]":

@@ -23,7 +23,8 @@ def main(entry: str) -> None:
     rounds: list[dict[str, str]] = []
     argument: object = {"rounds": rounds}
     if classes and (function is None or classes[-1].__module__ == MODULE_NAME):
-        make_move = last_class(classes, "Keep only the one that you mean.")().make_move
+        cure = "To choose, move the others to another file."
+        make_move = last_class(classes, cure)().make_move
     elif function is not None:
         make_move, argument = function, _Rounds()
         rounds = argument
