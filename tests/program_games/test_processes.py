@@ -108,13 +108,14 @@ def test_a_program_that_ends_with_its_match_is_started_again(tmp_path):
 
 
 @pytest.mark.parametrize("between", [0.8, 0], ids=["before start", "after it"])
-def test_a_line_left_over_from_one_match_is_not_the_start_of_the_next(tmp_path, between):
+def test_a_line_left_over_from_one_match_is_not_the_start_of_the_next(
+    tmp_path, monkeypatch, between
+):
+    monkeypatch.delattr(game_pool.Lease, "__del__")  # as if the pause at the end came late
     end = """echo '{"to_move":[],"scores":[1,0]}'"""
     game = botbout.load_game(shell_game(tmp_path, start="sleep 0.1", apply=f"{end}; sleep 0.6;"))
-    state = game.start(game.rules_type(), 1)
-    state.apply([1, 1])
+    game.start(game.rules_type(), 1).apply([1, 1])
     time.sleep(between)
-    del state  # which frees its process for the next match
     assert game.start(game.rules_type(), 1).to_move == (0, 1)
 
 

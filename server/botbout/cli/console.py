@@ -54,5 +54,5 @@ def _input_lines() -> Iterator[str]:
 
 def _is_in_background(terminal: int) -> bool:
     with suppress(OSError):  # a pipe has no foreground
-        return os.tcgetpgrp(terminal) != os.getpgrp()
+        return os.tcgetpgrp(terminal) not in (0, os.getpgrp())
     return False
