@@ -20,6 +20,7 @@ class AsyncioThread:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop, self._token = loop, trio.lowlevel.current_trio_token()
 
+    @trio.lowlevel.enable_ki_protection  # or a Ctrl-C as it begins would leave the call running
     async def run(self, call: Callable[[], Coroutine[Any, Any, _Result]]) -> _Result:
         """From trio. To cancel this is to cancel the call, and to wait until it has wound up."""
         ended, tasks = trio.Event(), list[asyncio.Task[_Result]]()
