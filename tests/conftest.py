@@ -1,6 +1,7 @@
 import gc
 import os
 import random
+import signal
 from types import SimpleNamespace
 
 import pytest
@@ -175,3 +176,11 @@ def pytest_collection_modifyitems(config, items):
     items.sort(key=turn)
     if config.getoption("--quick"):
         items[:] = filter(is_quick, items)
+
+
+@pytest.fixture
+def usual_ctrl_c():
+    """Python's own handler, which a suite that was started in the background lacks."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)

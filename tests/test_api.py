@@ -1,6 +1,5 @@
 import asyncio
 import json
-import signal
 import textwrap
 from _thread import interrupt_main
 from pathlib import Path
@@ -69,9 +68,7 @@ def test_training_code_gets_a_bot_s_own_view_and_the_terminal_s_picture(tmp_path
         botbout.picture_text(last)
 
 
-def test_ctrl_c_ends_a_call_even_if_it_interrupts_no_system_call(request):
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+def test_ctrl_c_ends_a_call_even_if_it_interrupts_no_system_call(usual_ctrl_c):
     finished = []
 
     async def job():

@@ -168,20 +168,20 @@ def test_the_end_of_the_input_resigns_and_a_file_called_human_is_written_with_it
     assert botbout("replay", "1", "--inputs", "1", "--out", "kept").stdout.count('"turn"') == 2
 
 
-@pytest.mark.parametrize(("encoding", "end"), [("utf-16", "\r\n"), ("utf-8-sig", "\r")])
-def test_a_file_of_moves_is_read_as_editors_save_it(here, monkeypatch, encoding, end):
-    (here / "moves").write_text(end.join("PPP"), encoding)
+SAVED_MOVES = {
+    "UTF-16 and CRLF": "P\r\nP\r\nP".encode("utf-16"),
+    "a BOM and CR": codecs.BOM_UTF8 + b"P\rP\rP",
+    "a BOM and a wrong byte": codecs.BOM_UTF8 + b"P\n\xff\nP\nP\n",
+}
+
+
+@pytest.mark.parametrize("saved", SAVED_MOVES.values(), ids=SAVED_MOVES)
+def test_a_file_of_moves_is_read_as_editors_save_it(here, monkeypatch, saved):
+    (here / "moves").write_bytes(saved)
     with (here / "moves").open() as moves:
         monkeypatch.setattr(sys, "stdin", moves)
         match = botbout_json("match", "bots/rock.sh", "human", *RPS)
     assert [(seat["score"], seat["fault"]) for seat in match["seats"]] == [(0, None), (3, None)]
-
-
-def test_a_byte_order_mark_settles_the_encoding_though_a_later_byte_is_wrong(here, monkeypatch):
-    (here / "moves").write_bytes(codecs.BOM_UTF8 + b"P\n\xff\nP\nP\n")
-    with (here / "moves").open() as moves:
-        monkeypatch.setattr(sys, "stdin", moves)
-        assert botbout_json("match", "bots/rock.sh", "human", *RPS)["seats"][1]["score"] == 3
 
 
 def test_a_move_made_at_the_same_time_and_a_bot_s_log_are_not_shown_before_their_time(typing, here):

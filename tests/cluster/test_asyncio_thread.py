@@ -8,9 +8,7 @@ import trio
 from botbout.runners.cluster.asyncio_thread import asyncio_thread
 
 
-def test_ctrl_c_as_a_call_is_handed_over_does_not_leave_it_running(request, monkeypatch):
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+def test_ctrl_c_as_a_call_is_handed_over_does_not_leave_it_running(usual_ctrl_c, monkeypatch):
     loop = asyncio.new_event_loop()
 
     def hand_over_and_interrupt(callback):
