@@ -1,9 +1,11 @@
-"""Python bots for other runners. The opponent plays R, P, S, R."""
+"""Python bots for Softwire, Kaggle and rpscontest. The opponent plays R, P, S, R."""
 
 import pytest
 from msgspec.structs import replace
 
-from tests.bots.bench import LIMITS, notebook
+from tests.bots.bench import LIMITS
+from tests.classes.graded import rows_of
+from tests.helpers import botbout, write
 from tests.referee.punctual import punctually
 
 BASE = "class Bot:\n    def make_move(self, gamestate):\n        raise NotImplementedError\n"
@@ -36,6 +38,28 @@ SOFTWIRE = {
 @pytest.mark.parametrize("files", SOFTWIRE.values(), ids=SOFTWIRE)
 def test_a_softwire_bot_is_found_in_its_file(bench, files):
     assert bench.moves(files) == "WRPS"
+
+
+@pytest.mark.parametrize(
+    ("ending", "warns"),
+    [("class Bob:\n def make_move(self, gamestate): return 'P'", True), ("Mine = Ada", False)],
+    ids=["two classes", "a base class and a second name"],
+)
+def test_the_class_that_plays_is_named_if_another_may_be_meant(bench, ending, warns):
+    seat = bench.play({"a.py": BASE + COPIER + ending}, rounds=1).seats[0]
+    warning = "botbout warning: The file has 2 classes that could play, and Bob does"
+    assert (seat.fault, seat.log.partition(".")[0]) == (None, warning if warns else "")
+
+
+def test_a_grade_is_in_doubt_if_the_adapter_had_to_assume_something(tmp_path):
+    sparring = "class Rock:\n def make_move(self, gamestate): return 'R'"
+    write(tmp_path / "class/ada.py", BASE + COPIER + sparring)
+    write(tmp_path / "class/bo.py", BASE + COPIER)
+    rules = ["--rule", "max_rounds=2", "--against", "sample:rock", "--repeats", 1]
+    botbout("grade", "class", *rules, cwd=tmp_path)
+    ada, bo = rows_of(tmp_path / "results").values()
+    assert (ada["status"], bo["status"]) == ("warning", "ok")
+    assert ada["problem"].startswith("The file has 2 classes that could play, and Rock does.")
 
 
 def test_a_softwire_round_has_only_p1_and_p2_and_printing_goes_to_the_log(bench):
@@ -189,121 +213,6 @@ def test_a_wire_bot_may_ask_for_python_2(bench, need_runtime):
     assert bench.moves({"json.py": source}) == "PPPP"
 
 
-IMPORTS = """
-from IArena.games.HighestCard import *
-from IArena.interfaces.IPlayer import IPlayer
-from IArena.utils.decorators import override
-"""
-COUNTER = """
-class Ada(IPlayer):
-    def __init__(self, top=8):
-        super().__init__(name="Ada")
-        self.top = top
-    @override
-    def play(self, position: HighestCardPosition) -> HighestCardMovement:
-        return HighestCardMovement(bet=sum(card >= self.top for card in position.get_cards()))
-"""
-TRIAL = "from IArena.bench.GenericGame import GenericGame\ngame = GenericGame(None)\ngame.play()"
-
-
-@pytest.mark.parametrize(
-    ("files", "bets"),
-    [
-        ({"a.py": IMPORTS + COUNTER}, "33"),
-        ({"a.py": IMPORTS + COUNTER + "PLAYER = Ada(11)"}, "11"),
-        ({"a.py": IMPORTS + COUNTER + TRIAL}, "33"),
-        ({"a.ipynb": notebook("!pip install x\n%time 1", IMPORTS, "to do:", COUNTER, TRIAL)}, "33"),
-    ],
-    ids=["subclass", "PLAYER", "tries itself out", "notebook"],
-)
-def test_an_iarena_player_is_found(bench, files, bets):
-    assert bench.moves(files, "highest-card", rounds=2) == bets
-
-
-RIVAL = "class Bob(IPlayer):\n def play(self, position): return 0\n"
-PAPER = "class Bob:\n def make_move(self, gamestate): return 'P'\n"
-
-
-@pytest.mark.parametrize(
-    ("source", "game", "warns"),
-    [
-        (IMPORTS + COUNTER + RIVAL, "highest-card", True),
-        (IMPORTS + COUNTER + RIVAL + "PLAYER = Bob()", "highest-card", False),
-        (BASE + COPIER + PAPER, "dynamite", True),
-        (BASE + COPIER + "Mine = Ada", "dynamite", False),
-    ],
-    ids=["IArena", "PLAYER", "Softwire", "a base class and a second name"],
-)
-def test_the_class_that_plays_is_named_if_another_may_be_meant(bench, source, game, warns):
-    seat = bench.play({"a.py": source}, game, rounds=1).seats[0]
-    warning = "botbout warning: The file has 2 classes that could play, and Bob does"
-    assert (seat.fault, seat.log.partition(".")[0]) == (None, warning if warns else "")
-
-
-def test_an_iarena_player_may_take_the_rules_and_its_seat_when_it_is_made(bench):
-    source = """
-class Ada(IPlayer):
-    def __init__(self, rules, player_index):
-        self.rules, self.seat = rules, player_index
-    def play(self, position):
-        return self.rules.possible_movements(position)[-1 - self.seat]"""
-    assert bench.moves({"a.py": IMPORTS + source}, "highest-card", rounds=2, seat=1) == "33"
-
-
-@pytest.mark.parametrize("bounds", ["3", "0, 2", "high=3, low=0"])
-def test_an_iarena_player_may_use_the_random_generator_of_any_release(bench, bounds):
-    source = f"""
-from IArena.utils.RandomGenerator import RandomGenerator
-class Ada(IPlayer):
-    dice, deals = RandomGenerator(seed=7), 0
-    def play(self, position):
-        if self.deals == 20:
-            self.dice.reset_seed()
-        self.deals += 1
-        return HighestCardMovement(self.dice.randint({bounds}))"""
-    bets = bench.moves({"a.py": IMPORTS + source}, "highest-card", rounds=40)
-    assert (set(bets), bets[:20]) == (set("012"), bets[20:])
-
-
-def test_an_iarena_player_starts_each_deal_and_sees_only_its_own_hand(bench):
-    source = """
-class Ada(IPlayer):
-    def starting_game(self, rules, index):
-        print("start", rules.n_players(), rules.m_cards(), index)
-    def play(self, position):
-        rules = position.get_rules()
-        print(position.next_player(), position.get_cards(), vars(rules)["_hands"])
-        return list(rules.possible_movements(position))[-1]"""
-    result = bench.play({"a.py": IMPORTS + source}, "highest-card", rounds=2, seat=1)
-    assert result.seats[1].log == "start 3 4 1\n1 [1, 2, 3, 8] {1: [1, 2, 3, 8]}\n" * 2
-    assert result.seats[1].score == 2 * 8
-
-
-@pytest.mark.parametrize(
-    ("bet", "kind"), [("2.0", None), ("1.5", "invalid_move"), ("True", "invalid_move")]
-)
-def test_an_iarena_bet_must_be_a_whole_number(bench, bet, kind):
-    source = f"{IMPORTS}class A(IPlayer):\n def play(self, p): return HighestCardMovement({bet})"
-    fault = bench.fault({"a.py": source}, "highest-card", rounds=1)
-    assert (fault and fault.kind) == kind
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_a_deal_that_a_player_makes_for_itself_goes_as_the_real_game_does(seed):
-    from botbout.bots.adapters import iarena_classes
-    from botbout.games import highest_card
-
-    def played(module):
-        rules = module.HighestCardRules(n_players=4, m_cards=3, seed=seed)
-        position, hands = rules.first_position(), []
-        while not rules.finished(position):
-            hands.append(position.get_cards())
-            position = rules.next_position(module.HighestCardMovement(len(hands) % 3), position)
-        return hands, list(rules.score(position))
-
-    assert played(iarena_classes) == played(highest_card)
-
-
 def test_a_kaggle_agent_finds_its_files_by_its_raw_path(bench):
     source = """import os
 def agent(obs, conf):
@@ -338,23 +247,6 @@ def test_an_rpscontest_script_may_keep_a_raw_input_that_it_never_calls(bench, ne
         """def by_hand():\n    return raw_input('move')\noutput = "P" if input == "" else input"""
     )
     assert bench.moves({"a.py": source}, "rps") == "PRPS"
-
-
-def test_the_stand_in_has_iarenas_score_board_and_positions():
-    from botbout.bots.adapters import iarena_classes as arena
-
-    rules, position = (
-        arena.HighestCardRules(n_players=2, m_cards=2),
-        arena.HighestCardPosition(cards={0: [2, 3], 1: [0, 1]}),
-    )
-    position = arena.HighestCardPosition(next_bet=arena.HighestCardMovement(2), previous=position)
-    assert position.get_cards() == [0, 1]
-    board = rules.score(rules.next_position(arena.HighestCardMovement(1), position))
-    assert (board.score, board.winner(), arena.PlayerIndex.Draw) == ({0: -5, 1: 2}, 0, -42)
-    total = arena.ScoreBoard()
-    total.add_score(1, -9)
-    total.join(board)
-    assert (total.score, total.winner(), total[1]) == ({0: -5, 1: -7}, 1, -7)
 
 
 def test_a_pickle_finds_the_classes_of_the_file_that_saved_it(bench):

@@ -185,7 +185,7 @@ def _judge(
 ) -> Iterator[Step]:
     fault = seats[-1].fault
     unasked = next((seat.unasked for seat in seats if seat.unasked), None)
-    note = adapters_warning("\n".join(seat.log for seat in seats))
+    note = logged_warning(seats)
     passed = {
         STARTS: Step(STARTS, "passed", f"in {seats[0].startup_ms:.0f} ms"),
         LEGAL: Step.of(LEGAL, "warning", Problem(note)) if note else Step(LEGAL, "passed"),
@@ -221,6 +221,11 @@ def skipped_statements(seats: Sequence[SeatResult]) -> str:
         return ""
     named = "; ".join(one_line(each).rstrip(".") for each in failures[:_NAMED_STATEMENTS])
     return f"It was loaded without {counted(len(failures), 'statement')}: {named}."
+
+
+def logged_warning(seats: Sequence[SeatResult]) -> str:
+    """What its adapter had to assume, such as which of several classes plays."""
+    return one_line(adapters_warning("\n".join(seat.log for seat in seats)) or "")
 
 
 def _step_of(fault: Fault, opening_rounds: int) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import trio
 from msgspec.structs import replace
 
-from botbout.admission.check import checked, skipped_statements
+from botbout.admission.check import checked, logged_warning, skipped_statements
 from botbout.bots import BotError, MissingRuntime, describe
 from botbout.bots.description import Description
 from botbout.grading.fault_lines import FaultLines
@@ -121,9 +121,9 @@ class Marking:
         problems = [each if isinstance(each, str) else each.cause for each in warnings]
         is_in_doubt = any(isinstance(each, Problem) and each.file for each in warnings)
         status: Status = "warning" if is_in_doubt else "ok"
-        if skipped := skipped_statements(seats):
+        if logged := list(filter(None, (skipped_statements(seats), logged_warning(seats)))):
             status = "warning"
-            problems.insert(0, skipped)
+            problems[:0] = logged
         if forfeit and (fault := forfeit.own.fault):
             forfeits = sum(each.forfeits for each in against)
             played = sum(each.wins + each.draws + each.losses for each in against)
