@@ -6,7 +6,7 @@ from botbout.cli.terminal import say
 from botbout.model.summaries import Fault, Match
 from botbout.model.timing import Timing
 from botbout.support.notices import notify
-from botbout.support.text import json_text, one_line, shorten
+from botbout.support.text import counted, json_text, one_line, shorten
 
 _STDERR_LINES = 17  # all that a fault keeps of an error's report
 
@@ -16,7 +16,8 @@ def show_match(match: Match) -> None:
     for seat in sorted(match.seats, key=lambda seat: seat.rank):
         forfeit = f"  ({seat.fault.kind})" if seat.fault else ""
         say(f"{seat.rank}. {one_line(seat.bot):{width}}  {seat.score:>5}{forfeit}")
-    say(f"{match.game}: {match.rounds} rounds, sandbox {match.sandbox}, seed {match.seed}")
+    rounds = counted(match.rounds, "round")
+    say(f"{match.game}: {rounds}, sandbox {match.sandbox}, seed {match.seed}")
     if match.opening:
         say(f"The referee played the opening {shorten(json_text(match.opening), 400)}.")
     for seat in match.seats:
