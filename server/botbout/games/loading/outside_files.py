@@ -85,8 +85,9 @@ def _is_outside(name: str, game: GameRef) -> bool:
     path = Path(os.path.abspath(name))
     return os.path.isfile(path) and not (
         path.suffix in _CODE
-        or any(map(path.is_relative_to, (str(home_of(game)), *_loaded_packages())))
         or _is_librarys(name)
+        or path.is_relative_to(home_of(game))
+        or any(map(path.is_relative_to, _loaded_packages()))
     )
 
 
