@@ -147,11 +147,15 @@ def _runtimes(folder):
 
     def ask_once(path, arguments):
         file = file_for([path], arguments, os.getenv("PATH"), os.getenv("HOME"))
-        if file and file.exists():
-            return pickle.loads(file.read_bytes())
-        said = ask(path, arguments)
-        if file:
-            keep(file, said)
+        if file is None:
+            return ask(path, arguments)
+        if not file.exists():
+            try:
+                keep(file, ask(path, arguments))
+            except installs.Unusable as error:  # a version manager's shim is slow to fail
+                keep(file, error)
+        if isinstance(said := pickle.loads(file.read_bytes()), Exception):
+            raise said
         return said
 
     async def run_once(finder, command, folders):

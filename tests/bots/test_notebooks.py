@@ -211,16 +211,25 @@ def test_a_notebook_may_be_loosely_written(data):
                 '{"cells": [], "a": ' + "[" * 100_000,
             )
         ),
-        (notebook(*"1" * 5000), "more than 5,000 cells"),
-        (notebook("1" * 17 * 2**20), "more than 16 MiB"),
         (POINTER.decode(), "Git LFS pointer"),
     ],
     ids=lambda text: text[:30],
 )
 def test_a_notebook_that_cannot_be_read_is_refused_only_when_it_is_needed(text, words):
+    assert_is_stored_but_not_read(text, words)
+
+
+def assert_is_stored_but_not_read(text, words):
     stored = read_archive(bundle({"a.ipynb": text.encode()}))["a.ipynb"]
     with pytest.raises(BotError, match=words):
         notebook_code("a.ipynb", stored)
+
+
+@pytest.mark.parametrize(
+    ("cells", "size", "words"), [(5000, 1, "5,000 cells"), (1, 17 * 2**20, "16 MiB")]
+)
+def test_a_notebook_that_is_too_large_is_refused_only_when_it_is_needed(cells, size, words):
+    assert_is_stored_but_not_read(notebook(*["1" * size] * cells), f"more than {words}")
 
 
 def test_too_many_notebooks_are_refused():
