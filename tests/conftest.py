@@ -170,9 +170,10 @@ def pytest_collection_modifyitems(config, items):
         return is_listed(item) and _SLOW_FIXTURES.isdisjoint(item.fixturenames) and not is_slow
 
     def turn(item):
-        return not item.nodeid.removeprefix("tests/").startswith(_LONGEST), is_listed(item)
+        name = item.nodeid.removeprefix("tests/")
+        return not name.startswith(_LONGEST), is_listed(item), not name.startswith("web/")
 
-    # The short files go last, so that no worker is left alone with a long one at the end.
+    # The short files that never wait go last, so that no core is idle at the end.
     items.sort(key=turn)
     if config.getoption("--quick"):
         items[:] = filter(is_quick, items)
