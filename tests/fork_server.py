@@ -120,5 +120,6 @@ if __name__ == "__main__":
         for command in ("run", "serve", "worker"):
             cli._app([command]).parse_args([command])
         gc.freeze()
+        gc.set_threshold(20_000)  # as in `botbout.cli.main`, since no fork lives for long
         gc.enable()
         serve(orders)
