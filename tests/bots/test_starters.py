@@ -1,9 +1,13 @@
+import re
+
 import pytest
 
 from botbout.bots import pack, starter
+from botbout.bots.starters import STARTER_LANGUAGES
 from botbout.cli.new import new
 from botbout.errors import InputError
 from botbout.games.registry import load_game
+from tests.helpers import botbout
 from tests.sweeps import slow
 
 RUNTIME_OF = {
@@ -59,6 +63,11 @@ def test_new_makes_the_folder_and_says_how_to_try_the_bot(tmp_path, capsys):
         "x", "javascript", load_game("rps")
     )[1]
     assert "botbout check 'bots/my bot.js' --game rps" in capsys.readouterr().out
+
+
+def test_the_help_of_new_offers_just_the_languages_that_have_a_starter():
+    offered = re.search(r"--language STR(.*?)\.", botbout("new", "--help").stdout, re.DOTALL)[1]
+    assert re.findall(r"[a-z-]+", offered) == sorted(STARTER_LANGUAGES)
 
 
 def test_new_overwrites_nothing(tmp_path):

@@ -14,7 +14,8 @@ from botbout.support.systems import WAY_TO_LINUX
 from botbout.support.text import one_line, shell_command
 
 # By their templates, as importing them would slow every command's start.
-_LANGUAGES = sorted(path.stem for path in Path(__file__).parents[1].glob("bots/languages/*.jinja"))
+_TEMPLATES = Path(__file__).parents[1].glob("bots/languages/*.jinja")
+_LANGUAGES = sorted({path.stem.removesuffix("-function") for path in _TEMPLATES})
 
 
 def new(
