@@ -383,5 +383,5 @@ def test_two_submissions_are_never_joined_and_what_the_last_lacks_is_said(tmp_pa
     (cy,) = students(save(tmp_path / "class.zip", files))
     bundle = cy.pack()
     assert list(read_archive(bundle.data)) == [last]
-    cause = f"Only one submission plays, and it lacks the earlier {first!r}."
+    cause = f"Only the latest code plays, and it lacks the earlier {first!r}."
     assert bundle.warnings == (Problem(cause, file=first),)  # a file makes its status `warning`
