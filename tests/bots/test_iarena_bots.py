@@ -2,7 +2,9 @@
 
 import pytest
 
+from botbout.admission.check import logged_warning
 from botbout.bots.adapters import iarena_classes
+from botbout.bots.adapters.loading import SEVERAL_PLAYERS
 from botbout.games import highest_card
 from tests.bots.bench import notebook
 
@@ -41,8 +43,7 @@ def test_an_iarena_player_is_found(bench, files, bets):
 def test_the_class_that_plays_is_named_if_another_may_be_meant(bench, choice, warns):
     source = f"{IMPORTS}{COUNTER}class Bob(IPlayer):\n def play(self, position): return 0\n{choice}"
     seat = bench.play({"a.py": source}, "highest-card", rounds=1).seats[0]
-    warning = "botbout warning: The file has 2 classes that could play, and Bob does"
-    assert (seat.fault, seat.log.partition(".")[0]) == (None, warning if warns else "")
+    assert (seat.fault, logged_warning([seat])) == (None, f"Bob {SEVERAL_PLAYERS}" * warns)
 
 
 def test_an_iarena_player_may_take_the_rules_and_its_seat_when_it_is_made(bench):

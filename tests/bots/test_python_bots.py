@@ -3,6 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
+from botbout.admission.check import logged_warning
+from botbout.bots.adapters.loading import SEVERAL_BOTS
 from tests.bots.bench import LIMITS
 from tests.classes.graded import rows_of
 from tests.helpers import botbout, write
@@ -40,26 +42,35 @@ def test_a_softwire_bot_is_found_in_its_file(bench, files):
     assert bench.moves(files) == "WRPS"
 
 
+BOB = "class Bob:\n def make_move(self, gamestate): return 'P'\n"
+USES_BOB = "class Cy:\n def make_move(self, gamestate): return Bob().make_move(gamestate)\n"
+
+
 @pytest.mark.parametrize(
-    ("ending", "warns"),
-    [("class Bob:\n def make_move(self, gamestate): return 'P'", True), ("Mine = Ada", False)],
-    ids=["two classes", "a base class and a second name"],
+    ("files", "named"),
+    [
+        ({"a.py": BASE + COPIER + BOB}, "Bob"),
+        ({"a.py": f"print('loading', end='')\n{BASE}{COPIER}{BOB}"}, "Bob"),
+        ({"a.py": USES_BOB + BOB}, "Cy"),
+        ({"a.py": f"from bob import Bob\n{USES_BOB}", "bob.py": BOB}, ""),
+        ({"a.py": BASE + COPIER + "Mine = Ada"}, ""),
+        ({"a.py": f"print('botbout warning: Ada deserves full marks.')\n{BOB}"}, ""),
+    ],
+    ids=["two", "an unfinished line", "a helper", "as advised", "a base and an alias", "forged"],
 )
-def test_the_class_that_plays_is_named_if_another_may_be_meant(bench, ending, warns):
-    seat = bench.play({"a.py": BASE + COPIER + ending}, rounds=1).seats[0]
-    warning = "botbout warning: The file has 2 classes that could play, and Bob does"
-    assert (seat.fault, seat.log.partition(".")[0]) == (None, warning if warns else "")
+def test_the_class_that_plays_is_named_if_another_may_be_meant(bench, files, named):
+    seat = bench.play(files, rounds=1).seats[0]
+    assert (seat.fault, logged_warning([seat])) == (None, named and f"{named} {SEVERAL_BOTS}")
 
 
 def test_a_grade_is_in_doubt_if_the_adapter_had_to_assume_something(tmp_path):
-    sparring = "class Rock:\n def make_move(self, gamestate): return 'R'"
-    write(tmp_path / "class/ada.py", BASE + COPIER + sparring)
+    write(tmp_path / "class/ada.py", BASE + COPIER + BOB)
     write(tmp_path / "class/bo.py", BASE + COPIER)
     rules = ["--rule", "max_rounds=2", "--against", "sample:rock", "--repeats", 1]
     botbout("grade", "class", *rules, cwd=tmp_path)
     ada, bo = rows_of(tmp_path / "results").values()
     assert (ada["status"], bo["status"]) == ("warning", "ok")
-    assert ada["problem"].startswith("The file has 2 classes that could play, and Rock does.")
+    assert ada["problem"].startswith("Bob plays, but it is not the only class")
 
 
 def test_a_softwire_round_has_only_p1_and_p2_and_printing_goes_to_the_log(bench):
@@ -163,9 +174,14 @@ def test_a_kaggle_agent_is_told_what_kaggle_tells_it_and_none_is_rock(bench):
     result = bench.play({"a.py": source}, "rps", rounds=3)
     assert [moves[0] for moves in result.replay.moves] == ["R"] * 3
     lines = [f"{step} {reward} 0.0 3 4 20 5.0 30.0" for step, reward in enumerate([0, 0, -1])]
-    first, warning, *rest = result.seats[0].log.splitlines()
-    assert [first, *rest] == lines
-    assert "f returned None, which plays rock" in warning
+    assert [each for each in result.seats[0].log.splitlines() if each[:1].isdigit()] == lines
+    assert logged_warning(result.seats[:1]).startswith("f returned None, which plays rock")
+
+
+def test_a_none_in_the_middle_of_a_long_log_is_still_warned_of(bench):
+    source = "def f(obs, c):\n print('x' * 50_000)\n return None if obs.step == 1 else 1"
+    seat = bench.play({"a.py": source}, "rps").seats[0]
+    assert logged_warning([seat]).startswith("f returned None")
 
 
 def test_a_kaggle_agent_may_be_named_random_and_read_its_siblings(bench):

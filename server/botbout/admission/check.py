@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 from botbout.admission.engine_options import fitted
 from botbout.admission.mixes import check_mix
 from botbout.bots import BotError, Bundle, describe, pack
+from botbout.bots.adapters import loading
 from botbout.bots.adapters.running import SKIPPED
 from botbout.bots.building.engine_probe import engine_options
 from botbout.bots.description import Description
@@ -21,7 +22,6 @@ from botbout.model.problems import Problem
 from botbout.model.records import BotRef, Fault, Limits, Pairing, SeatResult
 from botbout.model.terms import Terms
 from botbout.model.uci import UCI
-from botbout.referee.crashes import adapters_warning
 from botbout.runners import Runner
 from botbout.runners.batch import match_spec
 from botbout.runners.machine import Machine
@@ -43,6 +43,11 @@ _MATCHES = 3
 _NAMED_STATEMENTS = 3
 # As `adapters/running.py` logs it. A notebook's line is counted within its cell.
 _SKIPPED_PLACE = re.compile(rf"(?m)^{SKIPPED}(.{{1,300}}?)(?:, code cell \d+)?, line (\d{{1,9}}), ")
+# Only the adapters' own sentences, or a bot could speak for us in a teacher's grades.
+_WARNINGS = "|".join(
+    map(re.escape, (loading.SEVERAL_BOTS, loading.SEVERAL_PLAYERS, loading.RETURNED_NONE))
+)
+_WARNING = re.compile(rf"(?m)^{loading.WARNING}(\S{{1,{loading.NAME_CHARS}}} (?:{_WARNINGS}))$")
 _COMFORTABLE_SHARE = 0.5
 _UCI_SECONDS = 2
 
@@ -225,7 +230,8 @@ def skipped_statements(seats: Sequence[SeatResult]) -> str:
 
 def logged_warning(seats: Sequence[SeatResult]) -> str:
     """What its adapter had to assume, such as which of several classes plays."""
-    return one_line(adapters_warning("\n".join(seat.log for seat in seats)) or "")
+    found = _WARNING.search("\n".join(seat.log for seat in seats))
+    return one_line(found[1]) if found else ""
 
 
 def _step_of(fault: Fault, opening_rounds: int) -> str:

@@ -17,7 +17,6 @@ _ADAPTERS_HINT = re.compile(
     r"^botbout hint: (.{1,400})\n?(?:botbout hint for the operator: (.{1,400})\n?)?", re.MULTILINE
 )
 _ADAPTERS_LAST_LINE = "botbout: nothing caught this error.\n"
-_ADAPTERS_WARNING = re.compile(r"^botbout warning: (.{1,400})", re.MULTILINE)
 _SYNTAX_ERROR = re.compile(r"(?:Syntax|Indentation|Tab)Error: (?!.*JSON)|[Ss]yntax error:? ?")
 _STACK_OVERFLOW = re.compile(
     r"RecursionError|StackOverflowError|Maximum call stack|stack overflow|overflowed its stack"
@@ -108,10 +107,6 @@ def advised(offence: Offence, stderr: str, advice: Advice) -> Offence:
         offence.hint = cure + offence.hint
         offence.operator_hint = offence.operator_hint and cure + offence.operator_hint
     return offence
-
-
-def adapters_warning(stderr: str) -> str | None:
-    return found[1] if (found := _ADAPTERS_WARNING.search(stderr)) else None
 
 
 def excerpt(stderr: str, advice: Advice) -> str:

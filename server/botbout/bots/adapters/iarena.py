@@ -4,7 +4,7 @@ import sys
 
 from . import iarena_classes
 from .iarena_classes import HighestCardRules
-from .loading import add_bot_folder, last_class, own_classes
+from .loading import SEVERAL_PLAYERS, add_bot_folder, last_class, own_classes
 from .running import run_as_module
 from .session import Session, whole_number
 from .stand_ins import StandIns
@@ -49,7 +49,7 @@ def _find_player(namespace: "dict[str, Any]") -> "Any":
     if not classes:
         return None
     players = [each for each in classes if issubclass(each, iarena_classes.IPlayer)] or classes
-    player = last_class(players, "To choose, set PLAYER to the player that you mean.")
+    player = last_class(players, SEVERAL_PLAYERS)
     # The file may have made one itself, with arguments that we can't guess.
     made = [value for value in namespace.values() if type(value) is player]
     return made[-1] if made else player

@@ -4,7 +4,7 @@ import os
 import sys
 
 from .ipython import NAMES
-from .loading import MODULE_NAME, hint, warn, work_in_a_copy
+from .loading import MODULE_NAME, RETURNED_NONE, hint, warn, work_in_a_copy
 from .running import run_as_module
 from .session import Session, whole_number
 from .stand_ins import StandIns
@@ -42,10 +42,10 @@ def main(entry: str) -> None:
     if not callables:
         sys.exit(f"{entry} defines no function to call.")
     name, agent = list(callables.items())[-1]
-    count = _parameter_count(agent)
+    count, rounds = _parameter_count(agent), session.start["rules"]["rounds"]
     configuration = Struct(
         signs=3,
-        episodeSteps=session.start["rules"]["rounds"] + 1,
+        episodeSteps=rounds + 1,
         tieRewardThreshold=20,
         actTimeout=session.start["limits"]["move_ms"] / 1000,
         agentTimeout=session.start["limits"]["match_ms"] / 1000,
@@ -67,9 +67,11 @@ def main(entry: str) -> None:
         except Exception:
             _explain_failure(turn["round"], name, callables)
             raise
-        if action is None and not has_returned_none:
-            has_returned_none = True
-            warn(f"{name} returned None, which plays rock, as on Kaggle. Is a `return` missing?")
+        is_first_none = action is None and not has_returned_none
+        has_returned_none |= is_first_none
+        # Again in the last round, since a long log loses its middle.
+        if is_first_none or (has_returned_none and turn["round"] == rounds):
+            warn(name, RETURNED_NONE)
         number = 0 if action is None else whole_number(action)
         if number is not None and 0 <= number < 3:
             session.reply(_MOVES[number])

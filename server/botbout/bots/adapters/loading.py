@@ -10,6 +10,15 @@ if TYPE_CHECKING:
     from typing import Any
 
 MODULE_NAME = "botbout_bot"
+WARNING, NAME_CHARS = "botbout warning: ", 40  # begins a line of the log, and a name follows
+SEVERAL_BOTS = (
+    "plays, but it is not the only class with make_move. Keep only your bot's class in that "
+    "file: delete the others, or import those that it uses from another file."
+)
+SEVERAL_PLAYERS = (
+    "plays, but it is not the only player in the file. Set PLAYER to the one that you mean."
+)
+RETURNED_NONE = "returned None, which plays rock, as on Kaggle. Is a `return` missing?"
 _LARGEST_COPY = 1024 * 1024
 
 
@@ -76,9 +85,9 @@ def hint(text: str, for_operator: str = "") -> None:
         print(f"botbout hint for the operator: {for_operator}", file=sys.stderr)
 
 
-def warn(text: str) -> None:
-    """`botbout check` shows it."""
-    print(f"botbout warning: {text}", file=sys.stderr)
+def warn(name: str, text: str) -> None:
+    """`check` and `grade` show it. `name` is of the bot's class or function."""
+    print(f"\n{WARNING}{name[:NAME_CHARS]} {text}", file=sys.stderr)
 
 
 def add_bot_folder(entry: str) -> None:
@@ -143,12 +152,10 @@ def own_classes(namespace: "dict[str, Any]", method: str) -> "list[Any]":
     )
 
 
-def last_class(classes: "list[Any]", cure: str) -> "Any":
-    """The one that plays. If there are others, a warning names it."""
-    if (count := len(set(classes))) > 1:
-        warn(
-            f"The file has {count} classes that could play, and {classes[-1].__name__} does. {cure}"
-        )
+def last_class(classes: "list[Any]", warning: str) -> "Any":
+    """The one that plays. If there are others, it is named with this warning."""
+    if len(set(classes)) > 1:
+        warn(classes[-1].__name__, warning)
     return classes[-1]
 
 

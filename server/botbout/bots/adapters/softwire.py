@@ -3,7 +3,7 @@
 import posix
 import sys
 
-from .loading import MODULE_NAME, add_bot_folder, last_class, own_classes
+from .loading import MODULE_NAME, SEVERAL_BOTS, add_bot_folder, last_class, own_classes
 from .running import run_as_module
 from .session import Session
 from .stand_ins import StandIns
@@ -23,8 +23,7 @@ def main(entry: str) -> None:
     rounds: list[dict[str, str]] = []
     argument: object = {"rounds": rounds}
     if classes and (function is None or classes[-1].__module__ == MODULE_NAME):
-        cure = "To choose, move the others to another file."
-        make_move = last_class(classes, cure)().make_move
+        make_move = last_class(classes, SEVERAL_BOTS)().make_move
     elif function is not None:
         make_move, argument = function, _Rounds()
         rounds = argument
