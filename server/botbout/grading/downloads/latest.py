@@ -28,9 +28,7 @@ def pack_latest(filed: Sequence[Filed], room: Room, starters: Starters) -> Bundl
         warnings += ("The last submission has no code, so an earlier one plays.",)
     earlier = [each for older in newest_first[newest_first.index(chosen) + 1 :] for each in older]
     if lacking := sorted(_code_paths(earlier) - _code_paths(chosen)):
-        cause = (
-            f"Only the latest code plays, and it lacks the earlier {some_of(lacking)}."
-        )
+        cause = f"Only the latest code plays, and it lacks the earlier {some_of(lacking)}."
         warnings += (Problem(cause, file=posixpath.basename(lacking[0])),)
     return replace(bundle, warnings=warnings)
 
