@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from botbout.admission.check import logged_warning
-from botbout.bots.adapters.loading import SEVERAL_BOTS
+from botbout.bots.adapters.loading import RETURNED_NONE, SEVERAL_BOTS
 from tests.bots.bench import LIMITS
 from tests.classes.graded import rows_of
 from tests.helpers import botbout, write
@@ -174,7 +174,8 @@ def test_a_kaggle_agent_is_told_what_kaggle_tells_it_and_none_is_rock(bench):
     result = bench.play({"a.py": source}, "rps", rounds=3)
     assert [moves[0] for moves in result.replay.moves] == ["R"] * 3
     lines = [f"{step} {reward} 0.0 3 4 20 5.0 30.0" for step, reward in enumerate([0, 0, -1])]
-    assert [each for each in result.seats[0].log.splitlines() if each[:1].isdigit()] == lines
+    warning = ["", f"botbout warning: f {RETURNED_NONE}"]
+    assert result.seats[0].log.splitlines() == [lines[0], *warning, *lines[1:], *warning]
     assert logged_warning(result.seats[:1]).startswith("f returned None, which plays rock")
 
 
