@@ -265,8 +265,8 @@ def test_a_line_that_is_not_known_is_not_named(bench, files, kind):
     assert_marks(bench, files, kind, limits=replace(BRIEF, startup_ms=400))
 
 
-def test_an_async_function_in_python_is_marked_and_told_why(bench):
-    files = {"a.py": "\nasync def choose_move(view):  # HERE\n return 'R'"}
+def test_an_async_function_in_python_is_marked_and_told_why_also_after_half_a_line(bench):
+    files = {"a.py": "print('Ready', end='')\nasync def choose_move(view):  # HERE\n return 'R'"}
     assert "`async def`" in assert_marks(bench, files, "invalid_move").hint
 
 

@@ -80,14 +80,18 @@ class AfterImport:
 
 def hint(text: str, for_operator: str = "") -> None:
     """Advice for the forfeit that is about to come. Only `for_operator` may name a flag."""
-    print(f"botbout hint: {text}", file=sys.stderr)
-    if for_operator:
-        print(f"botbout hint for the operator: {for_operator}", file=sys.stderr)
+    more = for_operator and f"\nbotbout hint for the operator: {for_operator}"
+    tell_referee(f"botbout hint: {text}{more}")
 
 
 def warn(name: str, text: str) -> None:
     """`check` and `grade` show it. `name` is of the bot's class or function."""
-    print(f"\n{WARNING}{name[:NAME_CHARS]} {text}", file=sys.stderr)
+    tell_referee(f"{WARNING}{name[:NAME_CHARS]} {text}")
+
+
+def tell_referee(text: str) -> None:
+    """In the log, on a new line, since the bot may have left one unfinished."""
+    print(f"\n{text}", file=sys.__stderr__)
 
 
 def add_bot_folder(entry: str) -> None:

@@ -4,7 +4,7 @@ import builtins
 import sys
 
 from .ipython import CALLS, Shell
-from .loading import MODULE_NAME, Unavailable
+from .loading import MODULE_NAME, Unavailable, tell_referee
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -150,7 +150,7 @@ def _report(place: str, cell: str, line: int, error: BaseException) -> None:
     code = "".join(cell.split("\n")[line - 1 : line]).strip()[:100]
     cause = " ".join(str(error.args[0] if is_syntax and error.args else error).split())[:150]
     text = f"{place}, line {line}, `{code}`, failed with {type(error).__name__}: {cause}"
-    print(f"\n{SKIPPED}{text}", file=sys.__stderr__)
+    tell_referee(SKIPPED + text)
 
 
 def _is_unused_import(statement: "Any", source: str) -> bool:
