@@ -59,7 +59,9 @@ def here(tmp_path, monkeypatch):
 
 def test_feedback_names_the_line_of_a_wrong_move(graded):
     (own,) = (graded[0] / "feedback").glob("Wei Wang (3)*")
-    assert re.search(r"is not a move, written in bot\.py, line \d", own.read_text("utf-8"))
+    problem, text = rows_of(graded[0])["3"]["problem"], own.read_text("utf-8")
+    line = re.search(r"is not a move, written in bot\.py, line (\d+)", problem)[1]
+    assert f"it happened in bot.py, line {line}." in text and "is not a move" in text
 
 
 def test_everyone_has_a_row_with_their_score_or_the_cause(graded):

@@ -9,10 +9,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
+from msgspec.structs import fields, replace
 
 from botbout import load_results
 from botbout.bots import MissingRuntime, describe, starter
+from botbout.bots.adapters.loading import RETURNED_NONE, WARNING
+from botbout.bots.adapters.running import SKIPPED
 from botbout.bots.packing.archives import read_archive
 from botbout.games.registry import load_game
 from botbout.model.environments import Admission
@@ -140,12 +142,15 @@ def feedback(title):
     return html.unescape((OUT / f"feedback/{title}.html").read_text("utf-8"))
 
 
-def test_feedback_has_no_move_view_or_log_of_a_match_that_counts(scripted, monkeypatch):
+def test_feedback_has_no_text_of_a_match_that_counts(scripted, monkeypatch):
     async def play(spec):
         result = await Hosts.play(scripted, spec)
-        told = dict.fromkeys(("sent", "reply", "stderr"), f"SEEN-{spec.seed}")
+        seen = f"SEEN-{spec.seed}"
+        texts = {each.name for each in fields(Fault)} - {"kind", "round", "line", "exit"}
+        told = dict.fromkeys(texts, seen) | {"line": 1}
+        log = f"{seen}\n{SKIPPED}{seen}\n{WARNING}{seen} {RETURNED_NONE}"
         seats = [
-            replace(each, log=told["sent"], fault=each.fault and replace(each.fault, **told))
+            replace(each, log=log, fault=each.fault and replace(each.fault, **told))
             for each in result.seats
         ]
         return replace(result, seats=seats)
@@ -158,6 +163,25 @@ def test_feedback_has_no_move_view_or_log_of_a_match_that_counts(scripted, monke
     for title in ("S0 (0)", "S1 (1)"):
         assert set(re.findall(r"SEEN-(\w+)", feedback(title))) == {other}
     assert "data-match" in feedback("S0 (0)") and "It replied" in feedback("S1 (1)")
+
+
+@pytest.mark.parametrize(
+    ("file", "place"), [("bot.py", ": it happened in bot.py, line 2."), ("SECRET", ".")]
+)
+def test_a_rare_forfeit_has_its_line_for_the_student_and_its_cause_for_the_teacher(
+    file, place, scripted, monkeypatch
+):
+    crash = failing(Fault("crash", 1, "it ended with SECRET", file=file, line=2))
+
+    def script_of(bot):
+        return crash if "S0" in bot.name and len(scripted.played) == 1 else at_random
+
+    monkeypatch.setattr(scripted, "script_of", script_of)
+    hand_in(own_bot(0), own_bot(1))
+    botbout(*GRADE)
+    page, told = feedback("S0 (0)"), "It forfeited 1 of 4 matches, first in round 1 (crash)"
+    assert told + place in page and "Your teacher can see" in page and "SECRET" not in page
+    assert rows_of(OUT)["0"]["problem"] == f"{told}: it ended with SECRET."
 
 
 def test_feedback_shows_neither_a_private_rule_nor_an_opening_that_counts(scripted):

@@ -204,7 +204,7 @@ def _judge(
         passed[STARTS] = Step.of(STARTS, "warning", problem)
     for step in STEPS[STEPS.index(STARTS) :]:
         if fault and step == _step_of(fault, opening_rounds):
-            message = f"{fault.kind} in round {fault.round}: {fault.message}"
+            message = f"{fault.kind} in round {fault.round}{fault.message and ': '}{fault.message}"
             shared = {key: each for key, each in asdict(fault).items() if hasattr(Step, key)}
             yield replace(Step(step, "failed", **shared), message=message)
             return

@@ -13,7 +13,7 @@ from botbout.model.grades import Grade
 from botbout.model.records import MatchRecord, SeatResult
 from botbout.model.terms import Terms
 from botbout.report.environment import STATIC, make_environment
-from botbout.report.forfeits import Explanation, explain_forfeit
+from botbout.report.forfeits import explain_forfeit
 from botbout.report.matches import MatchData, match_data
 from botbout.store.details import Detail
 from botbout.tournament.legend import points_meaning
@@ -50,6 +50,7 @@ class Feedback(NamedTuple):
     """All that one student is told."""
 
     grade: Grade
+    problem: str  # in place of the grade's, which may quote a match that counts
     steps: list[Step]
     forfeit: OwnMatch | None  # their first that counted
     shown: OwnMatch | None  # one that does not count
@@ -65,9 +66,9 @@ class FeedbackPages:
         self._template = make_environment().get_template("report/feedback.html")
 
     def render(self, feedback: Feedback) -> str:
-        grade, steps, forfeit, shown, record = feedback
+        grade, problem, steps, forfeit, shown, record = feedback
         return self._template.render(
-            grade=replace(grade, similar_to=[]),
+            grade=replace(grade, problem=problem, similar_to=[]),
             points=self._points,
             steps=steps,
             record=record,
@@ -75,7 +76,7 @@ class FeedbackPages:
             places=self._places(record) if record else [],
             points_meaning=points_meaning(self._terms.seats),
             forfeit=forfeit,
-            explained=forfeit and self._cause_alone(forfeit.own),
+            explained=forfeit and explain_forfeit(forfeit.own, self._terms.limits),
             shown=shown,
             match=shown and self._match_data(shown),
             game_title=title_of(self._terms.game_name, self._game),
@@ -90,11 +91,6 @@ class FeedbackPages:
         alone = {Place(place, place) for place in range(1, seats + 1)}
         had = {place for _, place in record.places}
         return sorted(alone | had, key=lambda place: (sum(place), place))
-
-    def _cause_alone(self, seat: SeatResult) -> Explanation | None:
-        """Its view, its reply and its log would tell of a match that late work plays again."""
-        fault = seat.fault and replace(seat.fault, sent=None, reply=None, stderr="")
-        return explain_forfeit(replace(seat, fault=fault), self._terms.limits, evidence=True)
 
     def _match_data(self, shown: OwnMatch) -> MatchData:
         """With no seed, against which a guess at the grading's could be tested."""

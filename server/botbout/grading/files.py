@@ -101,7 +101,7 @@ def _write_feedback(
         return page
 
     for grade in (each for each in authors[""] if each.adjustment):
-        write(Feedback(grade, [], None, None, None))
+        write(Feedback(grade, "", [], None, None, None))
     with ExitStack() as stack:
         if system in _ZIPS:
             zipped = stack.enter_context(out.writing_bytes(_ZIPS[system]))

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from botbout.admission.check import checked, logged_warning, skipped_statements
 from botbout.bots import BotError, MissingRuntime, describe
 from botbout.bots.description import Description
+from botbout.bots.packing.archives import read_archive
 from botbout.grading.fault_lines import FaultLines
 from botbout.grading.feedback import Feedback, OwnMatch
 from botbout.grading.likeness import OwnCode, alike_bots, is_varied_play, likenesses, source_to_show
 from botbout.grading.records import DECIMALS, Record, read_records
-from botbout.grading.uncounted import UncountedMatches
+from botbout.grading.uncounted import UncountedMatches, without_its_text
 from botbout.model.grades import Grade, Status
 from botbout.model.plan import Student
 from botbout.model.problems import Problem
@@ -82,7 +83,7 @@ class Marking:
                 nursery.start_soon(find_lines)
 
     def grades(self) -> list[Grade]:
-        return [self._judged(number)[0] for number in self._by_name]
+        return [self._judged(number, self._seats_to_check(number)) for number in self._by_name]
 
     def source_of(self, work: str) -> str:
         digest = self.tournament.plan.students[self._numbers[work]].digest
@@ -91,29 +92,26 @@ class Marking:
     def feedback(self) -> Iterator[Feedback]:
         for number in self._by_name:
             student, admission = self.tournament.plan.students[number], self._admissions[number]
-            grade, forfeit, seats = self._judged(number)
-            found = self._described(student)
+            record = None if isinstance(admission, BotError) else self._records[number]
+            forfeit = self._first_forfeit(number) if record else None
+            shown = self._uncounted.of(number)
+            paths = read_archive(self._store.bundle(student.digest)) if forfeit else ()
+            seats = [without_its_text(e, paths, shown) for e in self._seats_to_check(number)]
+            grade, found = self._judged(number, seats), self._described(student)
             opening_rounds = forfeit.detail.replay.opening_rounds if forfeit else 0
             check = checked(student.bot, self._terms, found, admission, seats, opening_rounds)
-            record = self._records[number] if grade.against else None
-            yield Feedback(grade, check.steps, forfeit, self._uncounted.of(number), record)
+            yield Feedback(grade, grade.problem, check.steps, forfeit, shown, record)
 
-    def _judged(self, number: int) -> tuple[Grade, OwnMatch | None, list[SeatResult]]:
-        """A student's grade, their first forfeit, and the seats on which they are checked."""
+    def _judged(self, number: int, seats: Sequence[SeatResult]) -> Grade:
         student, admission = self.tournament.plan.students[number], self._admissions[number]
         if isinstance(admission, BotError):
-            return self._unscored(student, admission), None, []
-        record = self._records[number]
-        forfeit = self._match(record.first_forfeit, number) if record.first_forfeit else None
-        forfeit = forfeit and self._fault_lines.added_to(forfeit, number)
-        seats = self._seats_to_check(number, forfeit)
-        return self._scored(student, record, forfeit, admission, seats), forfeit, seats
+            return self._unscored(student, admission)
+        return self._scored(student, self._records[number], admission, seats)
 
     def _scored(
         self,
         student: Student,
         record: Record,
-        forfeit: OwnMatch | None,
         warnings: Sequence[str | Problem],
         seats: Sequence[SeatResult],
     ) -> Grade:
@@ -124,7 +122,7 @@ class Marking:
         if logged := list(filter(None, (skipped_statements(seats), logged_warning(seats)))):
             status = "warning"
             problems[:0] = logged
-        if forfeit and (fault := forfeit.own.fault):
+        if seats and (fault := seats[-1].fault):
             forfeits = sum(each.forfeits for each in against)
             played = sum(each.wins + each.draws + each.losses for each in against)
             when = f"in round {fault.round}" if fault.round else "at the start"
@@ -132,7 +130,7 @@ class Marking:
             problems.insert(
                 0,
                 f"It forfeited {forfeits} of {counted(played, 'match', 'matches')}, first {when} "
-                f"({fault.kind}): {fault.message}.",
+                f"({fault.kind}){fault.message and ': '}{fault.message}.",
             )
             if left := self._matches_each - played:
                 problems.insert(
@@ -168,15 +166,23 @@ class Marking:
             similar_to=self._likenesses.get(student.id, []),
         )
 
-    def _seats_to_check(self, student: int, forfeit: OwnMatch | None) -> list[SeatResult]:
+    def _seats_to_check(self, student: int) -> list[SeatResult]:
         """The check's steps are judged on the graded matches, so that the two can't disagree."""
+        if isinstance(self._admissions[student], BotError):
+            return []
         numbers = self._records[student].first_matches[:_CHECKED_MATCHES]
         seats = (self._match(number, student).own for number in numbers)
+        forfeit = self._first_forfeit(student)
         return [seat for seat in seats if not seat.fault] + ([forfeit.own] if forfeit else [])
+
+    def _first_forfeit(self, student: int) -> OwnMatch | None:
+        if number := self._records[student].first_forfeit:
+            return self._fault_lines.added_to(self._match(number, student), student)
+        return None
 
     def _match(self, number: int, student: int) -> OwnMatch:
         match, detail = self._store.match(self.tournament.id, number)
-        return OwnMatch.for_its_author(match, detail, match.table.index(student))
+        return OwnMatch(match, detail, match.table.index(student))
 
     def _described(self, student: Student) -> Description | None:
         with suppress(BotError):

@@ -1,7 +1,7 @@
 """The match that a student's feedback shows. It does not count, so it helps no resubmission."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from botbout.games.openings import takes_openings
 from botbout.games.registry import load_game, public_rules, read_rules, rules_as_data
 from botbout.grading.feedback import OwnMatch
 from botbout.model.plan import Plan
-from botbout.model.records import MatchResult, Pairing
+from botbout.model.records import Fault, MatchResult, Pairing, SeatResult
 from botbout.model.seeds import derive
 from botbout.model.terms import Terms
 from botbout.runners import Runner
@@ -49,6 +49,21 @@ class UncountedMatches:
         data, seat = self._played[student]
         result = msgspec.json.decode(zlib.decompress(data), type=MatchResult)
         return OwnMatch.for_its_author(result, Detail.of(result), seat)
+
+
+def without_its_text(seat: SeatResult, paths: Iterable[str], shown: OwnMatch | None) -> SeatResult:
+    """A seat of a match that counts, as its student may see it. Its log is that of `shown`.
+
+    A bot chooses the text of its errors, and could tell in it what it saw. So of a forfeit only the
+    kind, the round and a line of one of its `paths` remain.
+    """
+    if fault := seat.fault:
+        # A notebook's line says nothing without its cell.
+        names = {path.rpartition("/")[2] for path in paths if not path.endswith(".ipynb")}
+        is_placed = fault.line and fault.file in names
+        place = f"it happened in {fault.file}, line {fault.line}" if is_placed else ""
+        fault = Fault(fault.kind, fault.round, place)
+    return replace(seat, fault=fault, log=shown.own.log if shown else "")
 
 
 def _without_secrets(terms: Terms) -> Terms:
