@@ -265,6 +265,17 @@ def test_a_line_that_is_not_known_is_not_named(bench, files, kind):
     assert_marks(bench, files, kind, limits=replace(BRIEF, startup_ms=400))
 
 
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        (javascript('process.stdout.write("Hm");\nthrow new Error("no"); // HERE'), "Error: no"),
+        (python(" print(end='Hm')\n import b", **{"b.py": "x = = 1  # HERE"}), "syntax error"),
+    ],
+)
+def test_an_error_after_half_a_line_is_marked(bench, files, cause):
+    assert cause in assert_marks(bench, files, "crash").cause
+
+
 def test_an_async_function_in_python_is_marked_and_told_why_also_after_half_a_line(bench):
     files = {"a.py": "print('Ready', end='')\nasync def choose_move(view):  # HERE\n return 'R'"}
     assert "`async def`" in assert_marks(bench, files, "invalid_move").hint

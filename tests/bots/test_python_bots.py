@@ -179,6 +179,12 @@ def test_a_kaggle_agent_is_told_what_kaggle_tells_it_and_none_is_rock(bench):
     assert logged_warning(result.seats[:1]).startswith("f returned None, which plays rock")
 
 
+def test_a_warning_reaches_the_log_of_a_bot_that_has_rewrapped_stderr(bench):
+    rewrap = "import io, sys\nsys.stdout = sys.stderr = io.TextIOWrapper(sys.stderr.detach())"
+    seat = bench.play({"a.py": f"{rewrap}\ndef f(obs, c):\n pass"}, "rps", rounds=3).seats[0]
+    assert not seat.fault and logged_warning([seat]).startswith("f returned None")
+
+
 def test_a_none_in_the_middle_of_a_long_log_is_still_warned_of(bench):
     source = "def f(obs, c):\n print('x' * 50_000)\n return None if obs.step == 1 else 1"
     seat = bench.play({"a.py": source}, "rps").seats[0]

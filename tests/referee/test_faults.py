@@ -72,6 +72,23 @@ def test_a_crash_has_its_cause_file_and_line(language, entry, stderr, cause, lin
     assert (fault.cause, fault.file, fault.line) == (cause, entry, line)
 
 
+@pytest.mark.parametrize(
+    ("language", "report", "cause"),
+    [
+        ("java", 'Exception in thread "main" java.lang.Error: no', "java.lang.Error: no"),
+        ("rust", "thread 'main' panicked at a.rs:3:1:\nno", "no"),
+        ("go", "panic: no [recovered]\n\tpanic: again", "panic: no [recovered]"),
+        ("cpp", "terminate called recursively", "terminate called recursively"),
+    ],
+)
+def test_a_crash_has_its_cause_after_an_unfinished_line(language, report, cause):
+    assert crashes.crash("status 1", f"Thinking...{report}\n", advice_for(language)).cause == cause
+
+
+def test_an_adapter_s_hint_alone_leaves_no_excerpt():
+    assert crashes.excerpt("\nbotbout hint: Do so.\n", advice_for("python")) == ""
+
+
 def test_a_trace_that_java_only_printed_names_no_line():
     java = LANGUAGES["java"]
     advice = Advice(error_patterns=java.error_patterns, entry="A.java", uncaught=java.uncaught)

@@ -111,7 +111,7 @@ def advised(offence: Offence, stderr: str, advice: Advice) -> Offence:
 
 def excerpt(stderr: str, advice: Advice) -> str:
     """The end of stderr. Of a long report of an error, its start too."""
-    stderr = _ADAPTERS_HINT.sub("", stderr).replace(_ADAPTERS_LAST_LINE, "")
+    stderr = _ADAPTERS_HINT.sub("", stderr).replace(_ADAPTERS_LAST_LINE, "").lstrip("\n")
     if (error := _last_error(stderr, advice)) is None:
         return stderr[-EVIDENCE_CHARS:]
     report = stderr[error.start :]

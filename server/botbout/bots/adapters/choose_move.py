@@ -39,7 +39,6 @@ def main(entry: str) -> None:
 
 def _explain_input(error: Exception, cure: str) -> None:
     if str(error) == "EOF when reading a line":
-        print(file=sys.stderr)  # ends the line of its prompt
         hint(f"Nobody types during a match, so input() can't work. {cure}")
 
 

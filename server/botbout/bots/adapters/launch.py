@@ -38,8 +38,9 @@ def play(adapter: str, arguments: "list[str]") -> None:
     except Exception as error:
         if isinstance(error, SyntaxError) and not (error.filename or "<").startswith("<"):
             error.__traceback__ = None  # it names its own file and line
+            print(file=sys.stderr)  # the referee looks for a report at the start of a line
         elif not _hide_our_frames(error):
-            print("Traceback (most recent call last):", file=sys.stderr)  # the referee looks for it
+            print("\nTraceback (most recent call last):", file=sys.stderr)  # it looks for this too
         print_error(error)
         print("botbout: nothing caught this error.", file=sys.stderr)  # and for this
         sys.stdout.flush()

@@ -19,6 +19,7 @@ SEVERAL_PLAYERS = (
     "plays, but it is not the only player in the file. Set PLAYER to the one that you mean."
 )
 RETURNED_NONE = "returned None, which plays rock, as on Kaggle. Is a `return` missing?"
+WARNINGS = (SEVERAL_BOTS, SEVERAL_PLAYERS, RETURNED_NONE)
 _LARGEST_COPY = 1024 * 1024
 
 
@@ -90,8 +91,10 @@ def warn(name: str, text: str) -> None:
 
 
 def tell_referee(text: str) -> None:
-    """In the log, on a new line, since the bot may have left one unfinished."""
-    print(f"\n{text}", file=sys.__stderr__)
+    """On a new line of the log. The bot may have left one unfinished, or detached sys.stderr."""
+    import posix
+
+    posix.write(2, f"\n{text}\n".encode(errors="replace"))
 
 
 def add_bot_folder(entry: str) -> None:

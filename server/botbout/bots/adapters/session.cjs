@@ -103,7 +103,7 @@ function isOurFrame(line) {
 }
 
 function fail(reason) {
-  writeSync(2, `${reason}\n`);
+  writeSync(2, `\n${reason}\n`); // the bot may have left a line unfinished
   process.exit(1);
 }
 

@@ -7,7 +7,7 @@ from botbout.games.wires import WRITTEN_FOR_JSON
 
 _WRITTEN_FOR_TEXT = (
     "It seems to be written for plain text, but this game's bots speak JSON: "
-    'each line that they read is an object, and they answer {"ready": true} and {"move": ...}.'
+    'each line that they read or write is an object, such as {"move": ...}.'
 )
 
 

@@ -25,7 +25,7 @@ class Cpp(C):
     )
     log_line = "std::cerr << ..."
     tips = Tips(flush="End it with std::endl, or call fflush(stdout) after printf.")
-    error_patterns = (r"^(?P<error>terminate called.*(?:\n  what\(\):.*)?)",)
+    error_patterns = (r"(?P<error>terminate called.*(?:\n  what\(\):.*)?)",)
     options = ("-std=gnu++2a",)
 
     def claims(self, path: str, data: bytes) -> bool:

@@ -22,7 +22,7 @@ _DEEPEST = 20
 _MOST_MANIFEST_BYTES = 1 << 20
 _LOG_LINE = "System.err.println(...)"
 _EXCEPTION = (
-    r'^Exception in thread "[^"\n]{0,80}" (?P<error>.*)'
+    r'Exception in thread "[^"\n]{0,80}" (?P<error>.*)'
     # The first frame that is in no module of the JDK's.
     r"(?:(?:\n.*){0,30}?\n\tat [^/(\n]{0,300}\((?P<file>[^:()\n]{1,100}):(?P<line>\d{1,9}))?"
 )

@@ -37,7 +37,7 @@ class Rust(CompiledLanguage):
     log_line = "eprintln!(...)"
     tips = Tips(flush="A BufWriter needs flush().")
     error_patterns = (
-        r"^thread '.{0,80} panicked at (?P<file>[^:\n]{1,200}):(?P<line>\d{1,9}):\d+:"
+        r"thread '.{0,80} panicked at (?P<file>[^:\n]{1,200}):(?P<line>\d{1,9}):\d+:"
         r"\n(?P<error>.*)",
     )
     needs_toolchain_to_run = False
