@@ -146,7 +146,7 @@ def test_feedback_has_no_text_of_a_match_that_counts(scripted, monkeypatch):
     async def play(spec):
         result = await Hosts.play(scripted, spec)
         seen = f"SEEN-{spec.seed}"
-        texts = {each.name for each in fields(Fault)} - {"kind", "round", "line", "exit"}
+        texts = {each.name for each in fields(Fault)} - {"kind", "round", "line"}
         told = dict.fromkeys(texts, seen) | {"line": 1}
         log = f"{seen}\n{SKIPPED}{seen}\n{WARNING}{seen} {RETURNED_NONE}"
         seats = [
@@ -166,12 +166,13 @@ def test_feedback_has_no_text_of_a_match_that_counts(scripted, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("file", "place"), [("bot.py", ": it happened in bot.py, line 2."), ("SECRET", ".")]
+    ("file", "line", "place"),
+    [("bot.py", 2, ": it happened in bot.py, line 2."), ("SECRET", 2, "."), ("bot.py", 8675, ".")],
 )
 def test_a_rare_forfeit_has_its_line_for_the_student_and_its_cause_for_the_teacher(
-    file, place, scripted, monkeypatch
+    file, line, place, scripted, monkeypatch
 ):
-    crash = failing(Fault("crash", 1, "it ended with SECRET", file=file, line=2))
+    crash = failing(Fault("crash", 1, "it ended with SECRET", file=file, line=line))
 
     def script_of(bot):
         return crash if "S0" in bot.name and len(scripted.played) == 1 else at_random
@@ -182,6 +183,40 @@ def test_a_rare_forfeit_has_its_line_for_the_student_and_its_cause_for_the_teach
     page, told = feedback("S0 (0)"), "It forfeited 1 of 4 matches, first in round 1 (crash)"
     assert told + place in page and "Your teacher can see" in page and "SECRET" not in page
     assert rows_of(OUT)["0"]["problem"] == f"{told}: it ended with SECRET."
+
+
+def test_feedback_keeps_our_warning_from_a_match_that_counts_without_the_name(
+    scripted, monkeypatch
+):
+    async def play(spec):
+        result = await Hosts.play(scripted, spec)
+        log = f"{WARNING}SECRET {RETURNED_NONE}" * (len(scripted.played) == 1)
+        return replace(result, seats=[replace(each, log=log) for each in result.seats])
+
+    monkeypatch.setattr(scripted, "play", play)
+    hand_in(own_bot(0))
+    botbout(*GRADE)
+    assert f"It {RETURNED_NONE}" in feedback("S0 (0)") and "SECRET" not in feedback("S0 (0)")
+
+
+@pytest.mark.parametrize(
+    ("wins", "repeats", "score", "mark"), [(1, 3, "0.333", "6.67"), (1, 32, "0.031", "0.63")]
+)
+def test_a_mark_is_made_from_the_exact_score_and_a_half_is_rounded_up(
+    wins, repeats, score, mark, scripted, monkeypatch
+):
+    async def play(spec):
+        result = await Hosts.play(scripted, spec)
+        winner = "S0" if len(scripted.played) <= wins else "rock"
+        seats = [replace(each, rank=1 if each.bot == winner else 2) for each in result.seats]
+        return replace(result, seats=seats)
+
+    monkeypatch.setattr(scripted, "play", play)
+    hand_in(own_bot(0))
+    flags = ["--against", "sample:rock", f"--repeats={repeats}", "--points=20"]
+    botbout("grade", "class.zip", *RPS, *flags)
+    assert [rows_of(OUT)["0"][each] for each in ("score", "mark")] == [score, mark]
+    assert botbout_json("grade", "class.zip", *RPS, *flags)["moved"] == []
 
 
 def test_feedback_shows_neither_a_private_rule_nor_an_opening_that_counts(scripted):

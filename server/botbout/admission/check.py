@@ -44,9 +44,7 @@ _NAMED_STATEMENTS = 3
 # As `adapters/running.py` logs it. A notebook's line is counted within its cell.
 _SKIPPED_PLACE = re.compile(rf"(?m)^{SKIPPED}(.{{1,300}}?)(?:, code cell \d+)?, line (\d{{1,9}}), ")
 # Only the adapters' own sentences, or a bot could speak for us in a teacher's grades.
-_WARNINGS = "|".join(
-    map(re.escape, (loading.SEVERAL_BOTS, loading.SEVERAL_PLAYERS, loading.RETURNED_NONE))
-)
+_WARNINGS = "|".join(map(re.escape, loading.WARNINGS))
 _WARNING = re.compile(rf"(?m)^{loading.WARNING}(\S{{1,{loading.NAME_CHARS}}} (?:{_WARNINGS}))$")
 _COMFORTABLE_SHARE = 0.5
 _UCI_SECONDS = 2

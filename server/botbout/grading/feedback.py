@@ -46,13 +46,18 @@ class OwnMatch(NamedTuple):
         return self.match.seats[self.seat - 1].bot
 
 
+class Forfeit(NamedTuple):
+    seat: SeatResult  # with none of the bot's own text
+    opponent: str
+
+
 class Feedback(NamedTuple):
     """All that one student is told."""
 
     grade: Grade
     problem: str  # in place of the grade's, which may quote a match that counts
     steps: list[Step]
-    forfeit: OwnMatch | None  # their first that counted
+    forfeit: Forfeit | None  # their first that counted
     shown: OwnMatch | None  # one that does not count
     record: Record | None  # None if nothing played
 
@@ -76,7 +81,7 @@ class FeedbackPages:
             places=self._places(record) if record else [],
             points_meaning=points_meaning(self._terms.seats),
             forfeit=forfeit,
-            explained=forfeit and explain_forfeit(forfeit.own, self._terms.limits),
+            explained=forfeit and explain_forfeit(forfeit.seat, self._terms.limits),
             shown=shown,
             match=shown and self._match_data(shown),
             game_title=title_of(self._terms.game_name, self._game),

@@ -17,9 +17,10 @@ from botbout.grading.downloads.systems import CANVAS, MOODLE
 from botbout.grading.feedback import Feedback, FeedbackPages
 from botbout.grading.gradebook import Export
 from botbout.grading.marking import Marking
+from botbout.grading.records import DECIMALS
 from botbout.grading.moved import moved_marks
 from botbout.grading.teacher_page import teacher_page
-from botbout.model.grades import Grade, Gradebook
+from botbout.model.grades import Grade, Gradebook, rounded
 from botbout.support.files import as_utf8, distinct_file_names
 from botbout.support.notices import notify
 from botbout.support.out_folder import Folder, taking_turns
@@ -151,7 +152,8 @@ def _replace_grades(out: Folder, book: Gradebook) -> None:
 
 
 def _row(grade: Grade, book: Gradebook) -> Iterator[object]:
-    yield from (grade.student_id, grade.student, "yes" * grade.late, grade.status, grade.score)
+    yield from (grade.student_id, grade.student, "yes" * grade.late, grade.status)
+    yield grade.score and rounded(grade.score, DECIMALS)
     yield from (each.score for each in grade.against)
     yield from [grade.score] * (len(book.baselines) - len(grade.against))
     yield from (grade.problem, "; ".join({each.student_id: None for each in grade.similar_to}))

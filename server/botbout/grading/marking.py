@@ -11,15 +11,15 @@ from botbout.bots import BotError, MissingRuntime, describe
 from botbout.bots.description import Description
 from botbout.bots.packing.archives import read_archive
 from botbout.grading.fault_lines import FaultLines
-from botbout.grading.feedback import Feedback, OwnMatch
+from botbout.grading.feedback import Feedback, Forfeit, OwnMatch
 from botbout.grading.likeness import OwnCode, alike_bots, is_varied_play, likenesses, source_to_show
 from botbout.grading.records import DECIMALS, Record, read_records
-from botbout.grading.uncounted import UncountedMatches, without_its_text
+from botbout.grading.uncounted import UncountedMatches, as_told
 from botbout.model.grades import Grade, Status
 from botbout.model.plan import Student
 from botbout.model.problems import Problem
 from botbout.model.records import SeatResult
-from botbout.ranking.shares import margin_of, mean_of
+from botbout.ranking.shares import margin_of
 from botbout.runners import Runner
 from botbout.store import Store, StoredTournament
 from botbout.support.notices import notify
@@ -95,12 +95,13 @@ class Marking:
             record = None if isinstance(admission, BotError) else self._records[number]
             forfeit = self._first_forfeit(number) if record else None
             shown = self._uncounted.of(number)
-            paths = read_archive(self._store.bundle(student.digest)) if forfeit else ()
-            seats = [without_its_text(e, paths, shown) for e in self._seats_to_check(number)]
+            files = read_archive(self._store.bundle(student.digest)) if forfeit else {}
+            seats = [as_told(each, files, shown) for each in self._seats_to_check(number)]
             grade, found = self._judged(number, seats), self._described(student)
             opening_rounds = forfeit.detail.replay.opening_rounds if forfeit else 0
             check = checked(student.bot, self._terms, found, admission, seats, opening_rounds)
-            yield Feedback(grade, grade.problem, check.steps, forfeit, shown, record)
+            told = Forfeit(seats[-1], forfeit.opponent) if forfeit else None
+            yield Feedback(grade, grade.problem, check.steps, told, shown, record)
 
     def _judged(self, number: int, seats: Sequence[SeatResult]) -> Grade:
         student, admission = self.tournament.plan.students[number], self._admissions[number]
@@ -143,7 +144,7 @@ class Marking:
             problems.insert(0, _STARTER)
         return replace(
             self._grade(student, status, problems),
-            score=round(mean_of(record.shares), DECIMALS),
+            score=record.score,
             margin=round(margin_of(record.shares), DECIMALS),
             against=against,
         )

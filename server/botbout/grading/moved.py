@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 
 from botbout.grading.directory import may_be_one_person
-from botbout.grading.records import DECIMALS, read_records
+from botbout.grading.records import read_records
 from botbout.model.grades import ClassList, Grade, Moved, Person
 from botbout.pairing.grading import Grading
-from botbout.ranking.shares import mean_of
 from botbout.store import Store, StoredTournament
 from botbout.store.details import DAMAGE
 from botbout.store.tournaments import LostMatches
@@ -43,7 +42,7 @@ def _scores(store: Store, earlier: StoredTournament) -> dict[str, float | None]:
     scores = {each.id: None if each.lacked_runtime else 0.0 for each in students}
     # A plan lists the students who played first, in the order of their records.
     for student, record in zip(students, records, strict=False):
-        scores[student.id] = round(mean_of(record.shares), DECIMALS)
+        scores[student.id] = record.score
     return scores
 
 

@@ -9,11 +9,11 @@ from typing import NamedTuple, Self
 
 import msgspec
 
-from botbout.model.grades import Against
+from botbout.model.grades import Against, rounded
 from botbout.model.ordering import results_of
 from botbout.model.records import Played, Takings
 from botbout.pairing.grading import TRIAL_MATCHES
-from botbout.ranking.shares import Share, margin_of
+from botbout.ranking.shares import Share, margin_of, mean_of
 from botbout.store import Store, StoredMatch, StoredTournament
 from botbout.store.details import decode_detail
 
@@ -74,11 +74,16 @@ class Record:
             return Takings(self.pot + played.net(seat), 2 * self.pot)
         return played.takings(seat, by_score=False)
 
+    @property
+    def score(self) -> float:
+        """Rounded only so far that equal scores compare equal. A mark is made from it."""
+        return round(mean_of(self.shares), 12)
+
     def against(self, names: list[str]) -> list[Against]:
         return [
             Against(
                 name,
-                round(share.mean, DECIMALS),
+                rounded(share.mean, DECIMALS),
                 round(margin_of([share]), DECIMALS),
                 *(counts[each] for each in ("won", "drawn", "lost", "forfeits")),
             )

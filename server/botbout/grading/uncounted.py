@@ -1,11 +1,12 @@
 """The match that a student's feedback shows. It does not count, so it helps no resubmission."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
+from botbout.bots.adapters import loading
 from botbout.errors import BotboutError, InputError
 from botbout.games.blame import blaming
 from botbout.games.openings import takes_openings
@@ -51,19 +52,24 @@ class UncountedMatches:
         return OwnMatch.for_its_author(result, Detail.of(result), seat)
 
 
-def without_its_text(seat: SeatResult, paths: Iterable[str], shown: OwnMatch | None) -> SeatResult:
-    """A seat of a match that counts, as its student may see it. Its log is that of `shown`.
+def as_told(seat: SeatResult, files: Mapping[str, bytes], shown: OwnMatch | None) -> SeatResult:
+    """A seat of a match that counts, as its student may see it.
 
     A bot chooses the text of its errors, and could tell in it what it saw. So of a forfeit only the
-    kind, the round and a line of one of its `paths` remain.
+    kind, the round and a line of its `files` remain. Its log is that of `shown`, with our warnings.
     """
-    if fault := seat.fault:
-        # A notebook's line says nothing without its cell.
-        names = {path.rpartition("/")[2] for path in paths if not path.endswith(".ipynb")}
-        is_placed = fault.line and fault.file in names
-        place = f"it happened in {fault.file}, line {fault.line}" if is_placed else ""
-        fault = Fault(fault.kind, fault.round, place)
-    return replace(seat, fault=fault, log=shown.own.log if shown else "")
+    fault = seat.fault and Fault(seat.fault.kind, seat.fault.round, _place(seat.fault, files))
+    warnings = (f"{loading.WARNING}It {each}" for each in loading.WARNINGS if each in seat.log)
+    return replace(seat, fault=fault, log="\n".join([shown.own.log if shown else "", *warnings]))
+
+
+def _place(fault: Fault, files: Mapping[str, bytes]) -> str:
+    # A notebook's line says nothing without its cell.
+    if not fault.line or fault.file.endswith(".ipynb"):
+        return ""
+    named = (data for path, data in files.items() if path.rpartition("/")[2] == fault.file)
+    is_there = any(fault.line <= len(data.splitlines()) + 1 for data in named)
+    return f"it happened in {fault.file}, line {fault.line}" if is_there else ""
 
 
 def _without_secrets(terms: Terms) -> Terms:

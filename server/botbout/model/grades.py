@@ -14,6 +14,11 @@ def student_title(name: str, student_id: str) -> str:
     return name if name == student_id else f"{name} ({student_id})"
 
 
+def rounded(value: float, decimals: int) -> float:
+    """A half is rounded up, as in a spreadsheet, also where a float is a hair below it."""
+    return round(value + 1e-8, decimals)
+
+
 class Against(Struct, frozen=True):
     """A student's results against one baseline."""
 
@@ -98,7 +103,9 @@ class ClassList(Struct, frozen=True):
     def mark(self, share: float | None) -> float | None:
         if share is None:
             return None
-        return min(self.points, round(share * self.points, 2)) if self.points else round(share, 3)
+        if self.points:
+            return min(self.points, rounded(share * self.points, 2))
+        return rounded(share, 3)
 
 
 class Grade(Struct, frozen=True, kw_only=True):
