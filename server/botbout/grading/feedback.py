@@ -47,6 +47,8 @@ class OwnMatch(NamedTuple):
 
 
 class Forfeit(NamedTuple):
+    """The end of a match that counts, as its student may see it."""
+
     seat: SeatResult  # with none of the bot's own text
     opponent: str
 
