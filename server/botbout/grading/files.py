@@ -17,8 +17,8 @@ from botbout.grading.downloads.systems import CANVAS, MOODLE
 from botbout.grading.feedback import Feedback, FeedbackPages
 from botbout.grading.gradebook import Export
 from botbout.grading.marking import Marking
-from botbout.grading.records import DECIMALS
 from botbout.grading.moved import moved_marks
+from botbout.grading.records import DECIMALS
 from botbout.grading.teacher_page import teacher_page
 from botbout.model.grades import Grade, Gradebook, rounded
 from botbout.support.files import as_utf8, distinct_file_names
