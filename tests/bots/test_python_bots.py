@@ -179,6 +179,11 @@ def test_a_kaggle_agent_is_told_what_kaggle_tells_it_and_none_is_rock(bench):
     assert logged_warning(result.seats[:1]).startswith("f returned None, which plays rock")
 
 
+def test_an_unfinished_line_reaches_the_log(bench):
+    source = "def choose_move(view, turn):\n print(turn['round'], end=' ')\n return 'P'"
+    assert bench.play({"a.py": source}, "rps", rounds=3).seats[0].log == "1 2 3 "
+
+
 def test_a_warning_reaches_the_log_of_a_bot_that_has_rewrapped_stderr(bench):
     rewrap = "import io, sys\nsys.stdout = sys.stderr = io.TextIOWrapper(sys.stderr.detach())"
     seat = bench.play({"a.py": f"{rewrap}\ndef f(obs, c):\n pass"}, "rps", rounds=3).seats[0]

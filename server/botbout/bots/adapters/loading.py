@@ -94,7 +94,16 @@ def tell_referee(text: str) -> None:
     """On a new line of the log. The bot may have left one unfinished, or detached sys.stderr."""
     import posix
 
+    flush_log()
     posix.write(2, f"\n{text}\n".encode(errors="replace"))
+
+
+def flush_log() -> None:
+    """Python holds back an unfinished line, which would be lost when the match ends."""
+    try:  # noqa: SIM105 (contextlib is slow to import)
+        sys.stderr.flush()
+    except Exception:  # the bot has closed or replaced it
+        pass
 
 
 def add_bot_folder(entry: str) -> None:

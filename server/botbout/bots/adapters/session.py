@@ -3,7 +3,7 @@
 import posix
 import sys
 
-from .loading import AfterImport
+from .loading import AfterImport, flush_log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Session:
 
     def turns(self) -> "Iterator[dict[str, Any]]":
         """Says that the bot is ready, and then gives each turn."""
-        posix.write(self._replies, b'{"ready":true}\n')
+        self._send(b'{"ready":true}\n')
         for line in self._questions:
             message = self._parse(line, 0)[0]
             if message["type"] == "turn":
@@ -42,15 +42,19 @@ class Session:
             plain = move is None or isinstance(move, bool)
             shown = move if plain else (str(move) if isinstance(move, str) else repr(move))[:200]
             line = self._encode({"move": shown}).encode() + b"\n"
-        posix.write(self._replies, line)
+        self._send(line)
 
     def reply_as_data(self, move: object) -> None:
         """For a game whose moves may be any JSON. What JSON can't hold is spelled out."""
         is_plain = isinstance(move, str) and move in _PLAIN_REPLIES
         if line := None if is_plain else self._as_json({"move": move}):
-            posix.write(self._replies, line.encode() + b"\n")
+            self._send(line.encode() + b"\n")
         else:
             self.reply(move)
+
+    def _send(self, line: bytes) -> None:
+        flush_log()
+        posix.write(self._replies, line)
 
     def _as_json(self, value: object) -> "str | None":
         try:
