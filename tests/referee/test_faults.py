@@ -77,12 +77,19 @@ def test_a_crash_has_its_cause_file_and_line(language, entry, stderr, cause, lin
     [
         ("java", 'Exception in thread "main" java.lang.Error: no', "java.lang.Error: no"),
         ("rust", "thread 'main' panicked at a.rs:3:1:\nno", "no"),
-        ("go", "panic: no [recovered]\n\tpanic: again", "panic: no [recovered]"),
+        ("go", "panic: no [recovered]\n\tpanic: again\n\ngoroutine 1 [", "panic: no [recovered]"),
+        ("go", "panic: nil\n[signal SIGSEGV]\n\ngoroutine 1 [running]:", "panic: nil"),
         ("cpp", "terminate called recursively", "terminate called recursively"),
     ],
 )
 def test_a_crash_has_its_cause_after_an_unfinished_line(language, report, cause):
     assert crashes.crash("status 1", f"Thinking...{report}\n", advice_for(language)).cause == cause
+
+
+def test_a_panic_that_go_only_logged_is_not_the_cause():
+    stderr = "recovered from panic: no\ncannot open book.txt\n"
+    assert "panic" not in crashes.crash("status 1", stderr, advice_for("go")).message
+    assert crashes.excerpt(stderr, advice_for("go")) == stderr
 
 
 def test_an_adapter_s_hint_alone_leaves_no_excerpt():
