@@ -78,6 +78,21 @@ def test_every_starter_has_the_code_that_new_writes(name):
     assert hashes(every_starter(game, read_rules(game, {}))) == hashes(written)
 
 
+@pytest.mark.parametrize(
+    ("path", "given", "handed_in", "is_unchanged"),
+    [
+        ("a.c", "int a = 1; int b;", "int a = 1 int b;", False),
+        ("A.java", "while (a) b++;", "while (a); b++;", False),
+        ("a.py", "a = ['R', 'P']", "a = ['R' 'P']", False),
+        ("a.py", "a = ['R', 'P']", 'a = [\n    "R",\n    "P",\n]', True),
+        ("a.js", "a = 1;\nb = 2;", "a = 1\nb = 2", True),
+    ],
+)
+def test_punctuation_is_layout_only_where_it_may_be_left_out(path, given, handed_in, is_unchanged):
+    first, second = (code_hash(path, Sources({path: each.encode()})) for each in (given, handed_in))
+    assert (first == second) == is_unchanged
+
+
 def fail(*arguments):
     raise GameError("The game gave no answer.")
 

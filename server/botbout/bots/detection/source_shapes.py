@@ -10,10 +10,11 @@ from botbout.bots.detection.sources import MOST_MODULES, Sources
 from botbout.bots.errors import BotError, rejecting
 
 _LINKED = ("c", "cpp", "go")
+_NEED_SEMICOLONS = ("c", "cpp", "java", "rust")  # in the others, they are layout
 _NAME = r"[^\W\d]\w*"
 _TOKEN = re.compile(
     r"""(?P<quote>["'`])(?P<text>(?:\\.|(?!(?P=quote))[^\\\n])*+).?"""
-    rf"|(?P<name>{_NAME})|\w+|[^\s;,]"
+    rf"|(?P<name>{_NAME})|\w+|[^\s,]|,(?!\s*+[)\]}}])"  # a formatter adds a list's last comma
 )
 _NAME_IN_TEXT = re.compile(rf"(?<=[{{$]){_NAME}")
 # To swap two of these is to change the program, though it keeps the pattern of its names.
@@ -64,5 +65,7 @@ def _hash(path: str, sources: Sources, renamed: Callable[[str], str]) -> bytes:
             return '"' + _NAME_IN_TEXT.sub(lambda name: renamed(name[0]), text)
         return renamed(token[0]) if token["name"] else token[0]
 
-    tokens = map(plain, _TOKEN.finditer(sources.code(path)))
+    tokens = (plain(each) for each in _TOKEN.finditer(sources.code(path)))
+    if sources.own[path].name not in _NEED_SEMICOLONS:
+        tokens = (each for each in tokens if each != ";")
     return hashlib.sha256("\n".join(tokens).encode(errors="replace")).digest()
