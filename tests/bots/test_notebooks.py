@@ -322,6 +322,7 @@ def test_check_names_each_line_that_failed_however_much_is_printed(bench, tmp_pa
         "%%time\nif BEST:\n    open('/content/table')",
         "\nto do:",
         "raise SystemExit(2)",
+        "import random\n{}[random.random()]",
         "def choose_move(view):\n    print('x' * 100_000)\n    return BEST",
     ]
     result = bench.check(write(tmp_path / "a.ipynb", notebook(*cells)), "rps", {"rounds": 2})
@@ -332,6 +333,7 @@ def test_check_names_each_line_that_failed_however_much_is_printed(bench, tmp_pa
     )
     assert "code cell 3, line 2, `to do:`, failed with SyntaxError" in step.message
     assert "code cell 4, line 1" in step.message
+    assert "without 4 statements" in step.message and step.message.endswith("; and 1 more.")
     assert (step.file, step.line) == ("a.ipynb", 3)
 
 

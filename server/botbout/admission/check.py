@@ -10,7 +10,7 @@ from botbout.admission.engine_options import fitted
 from botbout.admission.mixes import check_mix
 from botbout.bots import BotError, Bundle, describe, pack
 from botbout.bots.adapters import loading
-from botbout.bots.adapters.running import SKIPPED
+from botbout.bots.adapters.running import FAILED_WITH, SKIPPED
 from botbout.bots.building.engine_probe import engine_options
 from botbout.bots.description import Description
 from botbout.games.openspiel import CHESS
@@ -219,10 +219,16 @@ def _judge(
 def skipped_statements(seats: Sequence[SeatResult]) -> str:
     """Names the statements that failed as the bot loaded, and that it played without."""
     lines = (line for seat in seats for line in seat.log.split("\n") if line.startswith(SKIPPED))
-    failures = list(dict.fromkeys(shorten(line.removeprefix(SKIPPED), 400) for line in lines))
+    # By statement, since its error may differ from match to match.
+    failures: dict[str, str] = {}
+    for line in lines:
+        text = shorten(line.removeprefix(SKIPPED), 400)
+        failures.setdefault(text.partition(FAILED_WITH)[0], one_line(text).rstrip("."))
     if not failures:
         return ""
-    named = "; ".join(one_line(each).rstrip(".") for each in failures[:_NAMED_STATEMENTS])
+    named = "; ".join([*failures.values()][:_NAMED_STATEMENTS])
+    if (others := len(failures) - _NAMED_STATEMENTS) > 0:
+        named += f"; and {others} more"
     return f"It was loaded without {counted(len(failures), 'statement')}: {named}."
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 CELL_MARK = "# %% code cell "  # and its number, in the file that is made of a notebook
 SKIPPED = "botbout skipped: "  # begins a line of the log
+FAILED_WITH = ", failed with "
 
 _Module = type(sys)
 _ONLY_PARSE, _LAZY_ANNOTATIONS = 0x400, 0x1000000  # compiler flags, without importing ast
@@ -149,7 +150,7 @@ def _report(place: str, cell: str, line: int, error: BaseException) -> None:
     is_syntax = isinstance(error, SyntaxError)
     code = "".join(cell.split("\n")[line - 1 : line]).strip()[:100]
     cause = " ".join(str(error.args[0] if is_syntax and error.args else error).split())[:150]
-    text = f"{place}, line {line}, `{code}`, failed with {type(error).__name__}: {cause}"
+    text = f"{place}, line {line}, `{code}`{FAILED_WITH}{type(error).__name__}: {cause}"
     tell_referee(SKIPPED + text)
 
 
