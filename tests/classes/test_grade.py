@@ -61,7 +61,9 @@ def test_feedback_names_the_line_of_a_wrong_move(graded):
     (own,) = (graded[0] / "feedback").glob("Wei Wang (3)*")
     problem, text = rows_of(graded[0])["3"]["problem"], own.read_text("utf-8")
     line = re.search(r"is not a move, written in bot\.py, line (\d+)", problem)[1]
-    assert f"it happened in bot.py, line {line}." in text and "is not a move" in text
+    assert f"is not a move, written in bot.py, line {line}" in text
+    assert text.index("What went wrong") < text.index("is not a move") < text.index("<h2>Results")
+    assert "did not forfeit" not in text
 
 
 def test_everyone_has_a_row_with_their_score_or_the_cause(graded):
@@ -110,7 +112,7 @@ def test_a_page_holds_nothing_of_another_student_and_no_seed(graded):
         assert not {results.seed, *(each.seed for each in results.matches)} & {
             *re.findall(r"\w+", words)
         }
-    assert "Your first forfeit" in pages["Wei Wang (3)"] and "nothing" in pages["Bea Broken (11)"]
+    assert "What went wrong" in pages["Wei Wang (3)"] and "nothing" in pages["Bea Broken (11)"]
     assert "other luck" in pages["Wei Wang (2)"] and "other luck" not in pages["Wei Wang (3)"]
     with zipfile.ZipFile(out / "feedback-for-moodle.zip") as archive:
         by_id = {name.split("_")[1]: name for name in archive.namelist()}

@@ -88,7 +88,7 @@ def test_each_system_imports_the_right_marks_and_nothing_else_changes(system, ho
 
 def test_without_a_file_of_groups_only_the_member_whose_files_canvas_gave_has_a_mark():
     hand_in("Canvas")
-    assert "give it with --groups" in botbout(*FILL).stdout
+    assert "in a file for --groups" in botbout(*FILL).stdout
     assert imported("Canvas") == {16: 20, 17: 10, 18: 0, 20: 10}
 
 

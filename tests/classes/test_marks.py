@@ -165,24 +165,33 @@ def test_feedback_has_no_text_of_a_match_that_counts(scripted, monkeypatch):
     assert "data-match" in feedback("S0 (0)") and "It replied" in feedback("S1 (1)")
 
 
-@pytest.mark.parametrize(
-    ("file", "line", "place"),
-    [("bot.py", 2, ": it happened in bot.py, line 2."), ("SECRET", 2, "."), ("bot.py", 8675, ".")],
-)
-def test_a_rare_forfeit_has_its_line_for_the_student_and_its_cause_for_the_teacher(
-    file, line, place, scripted, monkeypatch
-):
-    crash = failing(Fault("crash", 1, "it ended with SECRET", file=file, line=line))
+def crash_once(scripted, monkeypatch, match):
+    """Grades a student who crashes in this one match. The fifth does not count."""
+    crash = failing(Fault("crash", 1, "it ended with SECRET", file="bot.py", line=2))
 
     def script_of(bot):
-        return crash if "S0" in bot.name and len(scripted.played) == 1 else at_random
+        return crash if "S0" in bot.name and len(scripted.played) == match else at_random
 
     monkeypatch.setattr(scripted, "script_of", script_of)
-    hand_in(own_bot(0), own_bot(1))
+    hand_in(own_bot(0))
     botbout(*GRADE)
-    page, told = feedback("S0 (0)"), "It forfeited 1 of 4 matches, first in round 1 (crash)"
-    assert told + place in page and "Your teacher can see" in page and "SECRET" not in page
+    return feedback("S0 (0)")
+
+
+def test_a_rare_forfeit_has_its_round_for_the_student_and_its_cause_for_the_teacher(
+    scripted, monkeypatch
+):
+    page = crash_once(scripted, monkeypatch, 1)
+    told = "It forfeited 1 of 4 matches, first in round 1 (crash)"
+    assert f"{told}." in page and "SECRET" not in page and "line 2" not in page
+    assert page.index("What went wrong") < page.index("did not forfeit the match below")
     assert rows_of(OUT)["0"]["problem"] == f"{told}: it ended with SECRET."
+
+
+def test_a_forfeit_that_does_not_count_is_shown_with_its_match(scripted, monkeypatch):
+    page = crash_once(scripted, monkeypatch, 5)
+    assert page.index("The match that does not count") < page.index("it ended with SECRET")
+    assert "What went wrong" not in page and rows_of(OUT)["0"]["status"] == "ok"
 
 
 def test_feedback_keeps_our_warning_from_a_match_that_counts_without_the_name(
@@ -200,7 +209,8 @@ def test_feedback_keeps_our_warning_from_a_match_that_counts_without_the_name(
 
 
 @pytest.mark.parametrize(
-    ("wins", "repeats", "score", "mark"), [(1, 3, "0.333", "6.67"), (1, 32, "0.031", "0.63")]
+    ("wins", "repeats", "score", "mark"),
+    [(1, 3, "0.333", "6.67"), (1, 32, "0.031", "0.63"), (1, 16, "0.063", "1.25")],
 )
 def test_a_mark_is_made_from_the_exact_score_and_a_half_is_rounded_up(
     wins, repeats, score, mark, scripted, monkeypatch
@@ -215,8 +225,10 @@ def test_a_mark_is_made_from_the_exact_score_and_a_half_is_rounded_up(
     hand_in(own_bot(0))
     flags = ["--against", "sample:rock", f"--repeats={repeats}", "--points=20"]
     botbout("grade", "class.zip", *RPS, *flags)
-    assert [rows_of(OUT)["0"][each] for each in ("score", "mark")] == [score, mark]
-    assert botbout_json("grade", "class.zip", *RPS, *flags)["moved"] == []
+    assert [rows_of(OUT)["0"][each] for each in ("score", "rock", "mark")] == [score, score, mark]
+    again = botbout_json("grade", "class.zip", *RPS, *flags)
+    (grade,) = again["grades"]
+    assert again["moved"] == [] and grade["against"][0]["score"] == grade["score"]
 
 
 def test_feedback_shows_neither_a_private_rule_nor_an_opening_that_counts(scripted):

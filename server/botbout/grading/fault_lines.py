@@ -1,8 +1,10 @@
-"""Finds the line of each student's first forfeit. The matches that count spend no time on that."""
+"""Finds the line of a student's forfeit afterwards, so that no other match spends time on that."""
 
 import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+import trio
 from msgspec.structs import replace
 
 from botbout.errors import BotboutError
@@ -15,18 +17,37 @@ from botbout.runners import Runner
 class FaultLines:
     """What is found is not stored, and changes no mark."""
 
-    def __init__(self, terms: Terms) -> None:
-        self._terms = terms
+    def __init__(self) -> None:
         self._found: dict[int, Fault] = {}  # by student
 
     async def find(
-        self, runner: Runner, student: int, forfeit: OwnMatch, bots: list[BotRef]
+        self,
+        runner: Runner,
+        terms: Terms,
+        bots: Sequence[BotRef],
+        tables: Sequence[tuple[int, ...]],
+        match_of: Callable[[int], OwnMatch | None],
+    ) -> None:
+        """For one match of each student. `tables` has its bots in seat order, by student."""
+        waiting = enumerate(tables)
+
+        async def find_some() -> None:
+            for student, table in waiting:
+                if match := match_of(student):
+                    await self._retrace(runner, terms, student, match, [bots[n] for n in table])
+
+        async with trio.open_nursery() as nursery:
+            for _ in range(runner.capacity):
+                nursery.start_soon(find_some)
+
+    async def _retrace(
+        self, runner: Runner, terms: Terms, student: int, forfeit: OwnMatch, bots: list[BotRef]
     ) -> None:
         """Plays the match again. Its line counts only if the same forfeit comes again."""
         fault = forfeit.own.fault
         if fault is None or fault.line is not None:
             return
-        spec = replace(self._terms.match(bots, forfeit.match.seed), retraced_seats=(forfeit.seat,))
+        spec = replace(terms.match(bots, forfeit.match.seed), retraced_seats=(forfeit.seat,))
         if not isinstance(spec.opening, int):
             spec = replace(spec, opening=forfeit.detail.replay.opening)
         with suppress(BotboutError):

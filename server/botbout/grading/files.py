@@ -154,7 +154,7 @@ def _replace_grades(out: Folder, book: Gradebook) -> None:
 def _row(grade: Grade, book: Gradebook) -> Iterator[object]:
     yield from (grade.student_id, grade.student, "yes" * grade.late, grade.status)
     yield grade.score and rounded(grade.score, DECIMALS)
-    yield from (each.score for each in grade.against)
+    yield from (rounded(each.score, DECIMALS) for each in grade.against)
     yield from [grade.score] * (len(book.baselines) - len(grade.against))
     yield from (grade.problem, "; ".join({each.student_id: None for each in grade.similar_to}))
     yield from (grade.margin if grade.against else None, grade.group, grade.mark)

@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-import trio
 from msgspec.structs import replace
 
 from botbout.admission.check import checked, logged_warning, skipped_statements
 from botbout.bots import BotError, MissingRuntime, describe
 from botbout.bots.description import Description
-from botbout.bots.packing.archives import read_archive
 from botbout.grading.fault_lines import FaultLines
 from botbout.grading.feedback import Feedback, Forfeit, OwnMatch
 from botbout.grading.likeness import OwnCode, alike_bots, is_varied_play, likenesses, source_to_show
@@ -62,25 +60,15 @@ class Marking:
         same_source = [each.works for each in alike if each.same == "source"]
         self.alike = [e for e in alike if e.same == "source" or e.works not in same_source]
         self._uncounted = UncountedMatches()
-        self._fault_lines = FaultLines(plan.terms)
+        self._fault_lines = FaultLines()
 
     async def play_for_feedback(self, runner: Runner) -> None:
         """Plays each student once more, at a table where they forfeited or else did worst."""
         numbers = (each.first_forfeit or each.to_show[1] for each in self._records)
         tables = [self._store.match(self.tournament.id, each)[0].table for each in numbers]
         await self._uncounted.play(runner, self.tournament.plan, tables)
-        bots, waiting = self.tournament.plan.bots, enumerate(self._records)
-
-        async def find_lines() -> None:
-            for student, record in waiting:
-                if record.first_forfeit:
-                    forfeit = self._match(record.first_forfeit, student)
-                    seated = [bots[each].bot for each in tables[student]]
-                    await self._fault_lines.find(runner, student, forfeit, seated)
-
-        async with trio.open_nursery() as nursery:
-            for _ in range(runner.capacity):
-                nursery.start_soon(find_lines)
+        bots = [each.bot for each in self.tournament.plan.bots]
+        await self._fault_lines.find(runner, self._terms, bots, tables, self._first_forfeit)
 
     def grades(self) -> list[Grade]:
         return [self._judged(number, self._seats_to_check(number)) for number in self._by_name]
@@ -95,8 +83,7 @@ class Marking:
             record = None if isinstance(admission, BotError) else self._records[number]
             forfeit = self._first_forfeit(number) if record else None
             shown = self._uncounted.of(number)
-            files = read_archive(self._store.bundle(student.digest)) if forfeit else {}
-            seats = [as_told(each, files, shown) for each in self._seats_to_check(number)]
+            seats = [as_told(each, shown) for each in self._seats_to_check(number)]
             grade, found = self._judged(number, seats), self._described(student)
             opening_rounds = forfeit.detail.replay.opening_rounds if forfeit else 0
             check = checked(student.bot, self._terms, found, admission, seats, opening_rounds)

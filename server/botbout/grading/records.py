@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import msgspec
 
-from botbout.model.grades import Against, rounded
+from botbout.model.grades import Against
 from botbout.model.ordering import results_of
 from botbout.model.records import Played, Takings
 from botbout.pairing.grading import TRIAL_MATCHES
@@ -19,6 +19,7 @@ from botbout.store.details import decode_detail
 
 _PAGE = 100
 DECIMALS = 3
+_EXACT = 12  # decimals, so few that equal scores compare equal
 
 
 class Place(NamedTuple):
@@ -76,14 +77,13 @@ class Record:
 
     @property
     def score(self) -> float:
-        """Rounded only so far that equal scores compare equal. A mark is made from it."""
-        return round(mean_of(self.shares), 12)
+        return round(mean_of(self.shares), _EXACT)
 
     def against(self, names: list[str]) -> list[Against]:
         return [
             Against(
                 name,
-                rounded(share.mean, DECIMALS),
+                round(share.mean, _EXACT),
                 round(margin_of([share]), DECIMALS),
                 *(counts[each] for each in ("won", "drawn", "lost", "forfeits")),
             )

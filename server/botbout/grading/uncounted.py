@@ -1,7 +1,7 @@
 """The match that a student's feedback shows. It does not count, so it helps no resubmission."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -11,9 +11,10 @@ from botbout.errors import BotboutError, InputError
 from botbout.games.blame import blaming
 from botbout.games.openings import takes_openings
 from botbout.games.registry import load_game, public_rules, read_rules, rules_as_data
+from botbout.grading.fault_lines import FaultLines
 from botbout.grading.feedback import OwnMatch
 from botbout.model.plan import Plan
-from botbout.model.records import Fault, MatchResult, Pairing, SeatResult
+from botbout.model.records import MatchResult, Pairing, SeatResult
 from botbout.model.seeds import derive
 from botbout.model.terms import Terms
 from botbout.runners import Runner
@@ -27,6 +28,7 @@ class UncountedMatches:
 
     def __init__(self) -> None:
         self._played: dict[int, tuple[bytes, int]] = {}  # by student: the result, and their seat
+        self._fault_lines = FaultLines()
 
     async def play(self, runner: Runner, plan: Plan, tables: Sequence[tuple[int, ...]]) -> None:
         """`tables` has the bots in seat order, by student. A failure costs only what is shown."""
@@ -39,37 +41,35 @@ class UncountedMatches:
         bots = [each.bot for each in plan.bots]
         pairings = ((student, Pairing(table, deal=0)) for student, table in enumerate(tables))
         try:
-            await play_all(runner, _without_secrets(plan.terms), bots, pairings, keep)
+            terms = _without_secrets(plan.terms)
+            await play_all(runner, terms, bots, pairings, keep)
         except BotboutError as error:
             lacking = len(tables) - len(self._played)
             notify(f"Warning: {lacking} of the feedback pages will show no match. {error}")
+        else:
+            await self._fault_lines.find(runner, terms, bots, tables, self.of)
 
     def of(self, student: int) -> OwnMatch | None:
         if student not in self._played:
             return None
         data, seat = self._played[student]
         result = msgspec.json.decode(zlib.decompress(data), type=MatchResult)
-        return OwnMatch.for_its_author(result, Detail.of(result), seat)
+        shown = OwnMatch.for_its_author(result, Detail.of(result), seat)
+        return self._fault_lines.added_to(shown, student)
 
 
-def as_told(seat: SeatResult, files: Mapping[str, bytes], shown: OwnMatch | None) -> SeatResult:
+def as_told(seat: SeatResult, shown: OwnMatch | None) -> SeatResult:
     """A seat of a match that counts, as its student may see it.
 
-    A bot chooses the text of its errors, and could tell in it what it saw. So of a forfeit only the
-    kind, the round and a line of its `files` remain. Its log is that of `shown`, with our warnings.
+    A bot chooses the text and the place of its errors, and could tell in them what it saw. So of a
+    forfeit only the kind and the round remain. Its log is that of `shown`, with our warnings.
     """
-    fault = seat.fault and Fault(seat.fault.kind, seat.fault.round, _place(seat.fault, files))
     warnings = (f"{loading.WARNING}It {each}" for each in loading.WARNINGS if each in seat.log)
-    return replace(seat, fault=fault, log="\n".join([shown.own.log if shown else "", *warnings]))
-
-
-def _place(fault: Fault, files: Mapping[str, bytes]) -> str:
-    # A notebook's line says nothing without its cell.
-    if not fault.line or fault.file.endswith(".ipynb"):
-        return ""
-    named = (data for path, data in files.items() if path.rpartition("/")[2] == fault.file)
-    is_there = any(fault.line <= len(data.splitlines()) + 1 for data in named)
-    return f"it happened in {fault.file}, line {fault.line}" if is_there else ""
+    return replace(
+        seat.published(seat.bot),
+        unasked=seat.unasked and ("", ""),
+        log="\n".join([shown.own.log if shown else "", *warnings]),
+    )
 
 
 def _without_secrets(terms: Terms) -> Terms:

@@ -31,7 +31,7 @@ def show_grades(book: Gradebook) -> None:
     say(f"A score is {meaning}. 19 times in 20, luck moves it by less than the ±.")
     _show_notes(book)
     if statuses["missing"] and not any(each.group for each in book.grades):
-        say("If they worked in groups, list the members in a file, and give it with --groups.")
+        say("If the missing students worked in groups, list the members in a file for --groups.")
     if book.moved is not None:
         _show_moved(book.moved, {each.student_id: each.title for each in book.grades})
 

@@ -17,7 +17,7 @@ from botbout.grading.gradebook.layouts import (
     column_headed,
     points_possible,
 )
-from botbout.model.grades import Grade
+from botbout.model.grades import Grade, rounded
 from botbout.support.sheets import Row, Table, columns_headed, number_in
 from botbout.support.text import letters_of, listed, spreadsheet_cell
 
@@ -194,7 +194,7 @@ class Export:
 
 def _with_comment(cell: str, grade: Grade) -> str:
     """Ours is in brackets, so the next grading replaces it and leaves the teacher's own words."""
-    said = [f"Your bot's score is {grade.score:.1%}."] if grade.against else []
+    said = [f"Your bot's score is {rounded(grade.score or 0, 3):.1%}."] if grade.against else []
     if grade.status == "rejected":
         said.append("Your bot could not be played.")
     if grade.remark:
