@@ -85,10 +85,10 @@ def test_every_starter_has_the_code_that_new_writes(name):
         ("A.java", "while (a) b++;", "while (a); b++;", False),
         ("a.py", "a = ['R', 'P']", "a = ['R' 'P']", False),
         ("a.py", "a = ['R', 'P']", 'a = [\n    "R",\n    "P",\n]', True),
-        ("a.js", "a = 1;\nb = 2;", "a = 1\nb = 2", True),
+        ("a.js", "if (a); return b;", "if (a) return b;", False),
     ],
 )
-def test_punctuation_is_layout_only_where_it_may_be_left_out(path, given, handed_in, is_unchanged):
+def test_only_a_list_s_last_comma_is_layout(path, given, handed_in, is_unchanged):
     first, second = (code_hash(path, Sources({path: each.encode()})) for each in (given, handed_in))
     assert (first == second) == is_unchanged
 

@@ -179,8 +179,9 @@ def test_a_kaggle_agent_is_told_what_kaggle_tells_it_and_none_is_rock(bench):
     assert logged_warning(result.seats[:1]).startswith("f returned None, which plays rock")
 
 
-def test_an_unfinished_line_reaches_the_log(bench):
-    source = "def choose_move(view, turn):\n print(turn['round'], end=' ')\n return 'P'"
+@pytest.mark.parametrize("setup", ["", "import io, sys; sys.stdout = io.open(1, 'w')"])
+def test_an_unfinished_line_reaches_the_log(bench, setup):
+    source = f"{setup}\ndef choose_move(view, turn):\n print(turn['round'], end=' ')\n return 'P'"
     assert bench.play({"a.py": source}, "rps", rounds=3).seats[0].log == "1 2 3 "
 
 

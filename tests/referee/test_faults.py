@@ -63,7 +63,13 @@ def test_an_idle_bot_is_told_how_its_language_flushes(language, own, foreign):
         ("python", "ada.py", traceback("KeyError: 3"), "KeyError: 3", 4),
         ("python", "ada.py", traceback("SyntaxError: no"), "it has a syntax error: no", 4),
         ("python", "ada.py", traceback("RecursionError"), "it ended with a stack overflow", 4),
-        ("go", "a.go", "panic: no\n\t/go/panic.go:8 +0x1\n\t/b/a.go:12 +0x2\n", "panic: no", 12),
+        (
+            "go",
+            "a.go",
+            "panic: no\n\ngoroutine 1\n\t/go/panic.go:8\n\t/b/a.go:12\n",
+            "panic: no",
+            12,
+        ),
         ("sh", "a.sh", "./a.sh: 3: x: not found\n", "it ended with status 1 before its reply", 3),
     ],
 )
@@ -87,9 +93,13 @@ def test_a_crash_has_its_cause_after_an_unfinished_line(language, report, cause)
 
 
 def test_a_panic_that_go_only_logged_is_not_the_cause():
-    stderr = "recovered from panic: no\ncannot open book.txt\n"
-    assert "panic" not in crashes.crash("status 1", stderr, advice_for("go")).message
-    assert crashes.excerpt(stderr, advice_for("go")) == stderr
+    stderr = "panic: no\nrecovered from panic: no\ncannot open book.txt\n"
+    go = LANGUAGES["go"]
+    advice = Advice(error_patterns=go.error_patterns, uncaught=go.uncaught)
+    assert "panic" not in crashes.crash("status 1", stderr, advice).message
+    assert crashes.excerpt(stderr, advice) == stderr
+    really = f"{stderr}panic: yes\n\ngoroutine 1 [running]:\n"
+    assert crashes.crash("status 2", really, advice).cause == "panic: yes"
 
 
 def test_an_adapter_s_hint_alone_leaves_no_excerpt():

@@ -111,8 +111,9 @@ def advised(offence: Offence, stderr: str, advice: Advice) -> Offence:
 
 def excerpt(stderr: str, advice: Advice) -> str:
     """The end of stderr. Of a long report of an error, its start too."""
+    is_of_an_error = re.search(advice.uncaught, stderr, re.MULTILINE)
     stderr = _ADAPTERS_HINT.sub("", stderr).replace(_ADAPTERS_LAST_LINE, "").lstrip("\n")
-    if (error := _last_error(stderr, advice)) is None:
+    if not is_of_an_error or (error := _last_error(stderr, advice)) is None:
         return stderr[-EVIDENCE_CHARS:]
     report = stderr[error.start :]
     lines = [shorten(line, _LINE_CHARS) for line in report.strip("\n").split("\n")]

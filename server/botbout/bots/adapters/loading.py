@@ -100,10 +100,11 @@ def tell_referee(text: str) -> None:
 
 def flush_log() -> None:
     """Python holds back an unfinished line, which would be lost when the match ends."""
-    try:  # noqa: SIM105 (contextlib is slow to import)
-        sys.stderr.flush()
-    except Exception:  # the bot has closed or replaced it
-        pass
+    for stream in (sys.stdout, sys.stderr):
+        try:  # noqa: SIM105 (contextlib is slow to import)
+            stream.flush()
+        except Exception:  # the bot has closed or replaced it
+            pass
 
 
 def add_bot_folder(entry: str) -> None:

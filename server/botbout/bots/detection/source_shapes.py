@@ -10,7 +10,6 @@ from botbout.bots.detection.sources import MOST_MODULES, Sources
 from botbout.bots.errors import BotError, rejecting
 
 _LINKED = ("c", "cpp", "go")
-_NEED_SEMICOLONS = ("c", "cpp", "java", "rust")  # in the others, they are layout
 _NAME = r"[^\W\d]\w*"
 _TOKEN = re.compile(
     r"""(?P<quote>["'`])(?P<text>(?:\\.|(?!(?P=quote))[^\\\n])*+).?"""
@@ -31,13 +30,13 @@ def code_hash(path: str, sources: Sources) -> bytes:
 
 
 def shape_of(path: str, sources: Sources) -> bytes:
-    """As `code_hash`, but other names don't change it either."""
+    """As `code_hash`, but other names, semicolons and commas don't change it either."""
     numbers: dict[str, int] = {}
 
     def numbered(name: str) -> str:
         return name if _FIXED.fullmatch(name) else f"#{numbers.setdefault(name, len(numbers))}"
 
-    return _hash(path, sources, numbered)
+    return _hash(path, sources, numbered, skipped=";,")
 
 
 def paths_in_play(sources: Sources, game: str) -> list[str]:
@@ -55,7 +54,7 @@ def linked(entry: str, sources: Sources) -> list[str]:
     return sources.with_siblings(entry, *_LINKED)[1:MOST_MODULES]
 
 
-def _hash(path: str, sources: Sources, renamed: Callable[[str], str]) -> bytes:
+def _hash(path: str, sources: Sources, renamed: Callable[[str], str], skipped: str = "") -> bytes:
     if not sources.own[path].is_source:
         return hashlib.sha256(sources.files[path]).digest()
 
@@ -65,7 +64,5 @@ def _hash(path: str, sources: Sources, renamed: Callable[[str], str]) -> bytes:
             return '"' + _NAME_IN_TEXT.sub(lambda name: renamed(name[0]), text)
         return renamed(token[0]) if token["name"] else token[0]
 
-    tokens = (plain(each) for each in _TOKEN.finditer(sources.code(path)))
-    if sources.own[path].name not in _NEED_SEMICOLONS:
-        tokens = (each for each in tokens if each != ";")
+    tokens = (plain(each) for each in _TOKEN.finditer(sources.code(path)) if each[0] not in skipped)
     return hashlib.sha256("\n".join(tokens).encode(errors="replace")).digest()

@@ -49,11 +49,8 @@ class Go(CompiledLanguage):
     stdin = r"\bos\.Stdin\b|\bfmt\.Scan"
     log_line = "fmt.Fprintln(os.Stderr, ...)"
     tips = Tips(flush="A bufio.Writer needs Flush().", json="json.Marshal writes it so.")
-    error_patterns = (
-        r"^(?P<error>(?:panic|fatal error): .*)",
-        # After an unfinished line. A panic that the bot only logged has no goroutines below it.
-        r"(?<!\t)(?P<error>(?:panic|fatal error): .{0,500}+)(?:\n[\t\[].*){0,9}\n\ngoroutine ",
-    )
+    error_patterns = (r"(?<!\t)(?P<error>(?:panic|fatal error): .*)",)
+    uncaught = r"^(?:goroutine \d|runtime stack:)"
     needs_toolchain_to_run = False
 
     def groundwork(self, runtime: Runtime) -> Recipe | None:
