@@ -113,7 +113,7 @@ def test_a_page_holds_nothing_of_another_student_and_no_seed(graded):
             *re.findall(r"\w+", words)
         }
     assert "What went wrong" in pages["Wei Wang (3)"] and "nothing" in pages["Bea Broken (11)"]
-    assert "other luck" in pages["Wei Wang (2)"] and "other luck" not in pages["Wei Wang (3)"]
+    assert ["With other luck" in pages[f"Wei Wang ({n})"] for n in (2, 3)] == [True, False]
     with zipfile.ZipFile(out / "feedback-for-moodle.zip") as archive:
         by_id = {name.split("_")[1]: name for name in archive.namelist()}
         assert by_id["2"] == "Wei Wang_2_assignsubmission_file_/botbout-feedback.html"

@@ -150,7 +150,12 @@ def test_feedback_has_no_text_of_a_match_that_counts(scripted, monkeypatch):
         told = dict.fromkeys(texts, seen) | {"line": 1}
         log = f"{seen}\n{SKIPPED}{seen}\n{WARNING}{seen} {RETURNED_NONE}"
         seats = [
-            replace(each, log=log, fault=each.fault and replace(each.fault, **told))
+            replace(
+                each,
+                log=log,
+                unasked=(seen, seen),
+                fault=each.fault and replace(each.fault, **told),
+            )
             for each in result.seats
         ]
         return replace(result, seats=seats)
@@ -162,6 +167,7 @@ def test_feedback_has_no_text_of_a_match_that_counts(scripted, monkeypatch):
     [other] = {spec.seed for spec in scripted.played} - counted
     for title in ("S0 (0)", "S1 (1)"):
         assert set(re.findall(r"SEEN-(\w+)", feedback(title))) == {other}
+    assert "a line that was not asked for" in feedback("S0 (0)")
     assert "data-match" in feedback("S0 (0)") and "It replied" in feedback("S1 (1)")
 
 
@@ -185,7 +191,7 @@ def test_a_rare_forfeit_has_its_round_for_the_student_and_its_cause_for_the_teac
     told = "It forfeited 1 of 4 matches, first in round 1 (crash)"
     assert f"{told}." in page and "SECRET" not in page and "line 2" not in page
     assert page.index("What went wrong") < page.index("did not forfeit the match below")
-    assert rows_of(OUT)["0"]["problem"] == f"{told}: it ended with SECRET."
+    assert rows_of(OUT)["0"]["problem"] == f"{told}: it ended with SECRET, in bot.py, line 2."
 
 
 def test_a_forfeit_that_does_not_count_is_shown_with_its_match(scripted, monkeypatch):
@@ -209,11 +215,16 @@ def test_feedback_keeps_our_warning_from_a_match_that_counts_without_the_name(
 
 
 @pytest.mark.parametrize(
-    ("wins", "repeats", "score", "mark"),
-    [(1, 3, "0.333", "6.67"), (1, 32, "0.031", "0.63"), (1, 16, "0.063", "1.25")],
+    ("wins", "repeats", "score", "percentage", "mark"),
+    [
+        (1, 3, "0.333", "33%", "6.67"),
+        (1, 32, "0.031", "3%", "0.63"),
+        (1, 16, "0.063", "6%", "1.25"),
+        (5, 8, "0.625", "63%", "12.5"),
+    ],
 )
 def test_a_mark_is_made_from_the_exact_score_and_a_half_is_rounded_up(
-    wins, repeats, score, mark, scripted, monkeypatch
+    wins, repeats, score, percentage, mark, scripted, monkeypatch
 ):
     async def play(spec):
         result = await Hosts.play(scripted, spec)
@@ -226,6 +237,7 @@ def test_a_mark_is_made_from_the_exact_score_and_a_half_is_rounded_up(
     flags = ["--against", "sample:rock", f"--repeats={repeats}", "--points=20"]
     botbout("grade", "class.zip", *RPS, *flags)
     assert [rows_of(OUT)["0"][each] for each in ("score", "rock", "mark")] == [score, score, mark]
+    assert f"<strong>{percentage}</strong>" in feedback("S0 (0)")
     again = botbout_json("grade", "class.zip", *RPS, *flags)
     (grade,) = again["grades"]
     assert again["moved"] == [] and grade["against"][0]["score"] == grade["score"]

@@ -114,11 +114,13 @@ class Marking:
             forfeits = sum(each.forfeits for each in against)
             played = sum(each.wins + each.draws + each.losses for each in against)
             when = f"in round {fault.round}" if fault.round else "at the start"
-            status = "forfeits"
+            status, cause = "forfeits", fault.message
+            if fault.line and f"line {fault.line}" not in cause:
+                cause += f", in {fault.file}, line {fault.line}"
             problems.insert(
                 0,
                 f"It forfeited {forfeits} of {counted(played, 'match', 'matches')}, first {when} "
-                f"({fault.kind}){fault.message and ': '}{fault.message}.",
+                f"({fault.kind}){cause and ': '}{cause}.",
             )
             if left := self._matches_each - played:
                 problems.insert(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from botbout.grading.class_marks import by_work
 from botbout.grading.feedback import as_data_url
-from botbout.model.grades import Gradebook
+from botbout.model.grades import Gradebook, rounded
 from botbout.report.environment import make_environment
 
 _BARS, _MOST_SIDE_BY_SIDE = 10, 4
@@ -30,6 +30,7 @@ def teacher_page(book: Gradebook, pages: dict[str, str], source_of: Callable[[st
         book=book,
         full=book.points or 1,
         marks=marks,
+        rounded=rounded,
         median=median(marks) if marks else None,
         bars=_bars(marks, book.points or 1),
         by_id={each.student_id: each for each in book.grades},

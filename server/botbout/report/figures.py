@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, Self
 
+from botbout.model.grades import rounded
 from botbout.ranking import Record
 
 _MOST_TICKS = 5
@@ -13,7 +14,7 @@ _SHADES = 7
 def percent(share: float) -> str:
     if 0 < share < 0.01:
         return "<1%"
-    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+    return ">99%" if 0.99 < share < 1 else f"{rounded(share, 2):.0%}"
 
 
 def ordinal(place: int) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from botbout.cli.output.results import show_table
 from botbout.cli.terminal import say
-from botbout.model.grades import Grade, Gradebook, Moved
+from botbout.model.grades import Grade, Gradebook, Moved, rounded
 from botbout.support.text import counted, listed, one_line, shorten
 
 _SAME = {
@@ -67,9 +67,9 @@ def _cells(grade: Grade, baselines: int) -> list[str]:
         grade.student_id,
         grade.student + " (late)" * grade.late,
         grade.status,
-        "" if grade.score is None else f"{grade.score:.2f}",
+        "" if grade.score is None else f"{rounded(grade.score, 2):.2f}",
         f"±{grade.margin:.2f}" if grade.against else "",
-        *([f"{each.score:.2f}" for each in grade.against] or [""] * baselines),
+        *([f"{rounded(each.score, 2):.2f}" for each in grade.against] or [""] * baselines),
     ]
 
 
