@@ -262,7 +262,8 @@ def test_a_brief_stop_of_the_referee_is_not_charged_to_a_background_thread(tmp_p
             referee.send(signal.SIGCONT)
             time.sleep(0.2)
         ponderer, opponent = referee.results()["seats"]
-    assert (ponderer["fault"]["kind"], opponent["fault"]) == ("invalid_move", None)
+    assert opponent["fault"] is None
+    assert ponderer["fault"]["kind"] == "invalid_move", ponderer["fault"]
 
 
 # Each move takes five seconds of CPU, in children that live for a millisecond.
