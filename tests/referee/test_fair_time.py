@@ -223,7 +223,7 @@ def test_a_stalled_referee_blames_no_bot(tmp_path):
         python_bot(tmp_path / "sleeper.py", "time.sleep(0.01)"),
         python_bot(tmp_path / "thinker.py", COMPUTE.format(0.01)),
     ]
-    words = "match", *bots, "--move-ms", "100", "--rule", "max_rounds=100", "--json"
+    words = "match", *bots, "--move-ms", "200", "--rule", "max_rounds=100", "--json"
     with closing(Command(tmp_path / "referee", words)) as referee:
         wait_until(lambda: len(descendants(referee.pid)) >= 6)
         for seconds in (0.3, 3, 0.7, 1.5):
@@ -239,7 +239,7 @@ PONDER = """
 import threading
 def ponder():
     while True:
-        sum(range(9000))
+        sum(range(60_000))
         time.sleep(0.0005)
 threading.Thread(target=ponder).start()
 stops, asked = 0, float("inf")
@@ -253,12 +253,13 @@ move = "enough" if stops == 5 else "R"
 
 def test_a_brief_stop_of_the_referee_is_not_charged_to_a_background_thread(tmp_path, rock):
     bot = python_bot(tmp_path / "bot.py", GIVE_UP_AFTER_FIVE_STOPS, PONDER)
-    flags = "--game=rps", "--move-ms=50", "--rule=rounds=1000000", "--json"
+    # Below what it uses in one stop, and above the 100 ms for which a virtual machine may freeze.
+    flags = "--game=rps", "--move-ms=200", "--rule=rounds=1000000", "--json"
     with closing(Command(tmp_path / "referee", ("match", bot, rock, *flags))) as referee:
         wait_until(lambda: len(descendants(referee.pid)) >= 6)
         while not referee.has_ended:
             referee.send(signal.SIGSTOP)
-            time.sleep(0.6)
+            time.sleep(0.7)
             referee.send(signal.SIGCONT)
             time.sleep(0.2)
         ponderer, opponent = referee.results()["seats"]
