@@ -2,7 +2,7 @@
 
 import sys
 
-from .loading import AfterImport, LateSite, add_bot_folder
+from .loading import AfterImport, LateSite, add_bot_folder, flush_log
 from .processes import CHANGES
 from .running import print_error, run_as_script
 
@@ -43,8 +43,7 @@ def play(adapter: str, arguments: "list[str]") -> None:
             print("\nTraceback (most recent call last):", file=sys.stderr)  # it looks for this too
         print_error(error)
         print("botbout: nothing caught this error.", file=sys.stderr)  # and for this
-        sys.stdout.flush()
-        sys.stderr.flush()
+        flush_log()
         __import__("os")._exit(1)  # a thread of the bot's would hold up sys.exit
 
 
