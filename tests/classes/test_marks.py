@@ -190,6 +190,7 @@ def test_a_rare_forfeit_has_its_round_for_the_student_and_its_cause_for_the_teac
     page = crash_once(scripted, monkeypatch, 1)
     told = "It forfeited 1 of 4 matches, first in round 1 (crash)"
     assert f"{told}." in page and "SECRET" not in page and "line 2" not in page
+    assert "Your teacher can see" in page
     assert page.index("What went wrong") < page.index("did not forfeit the match below")
     assert rows_of(OUT)["0"]["problem"] == f"{told}: it ended with SECRET, in bot.py, line 2."
 
