@@ -10,6 +10,7 @@ from hypothesis import settings
 
 from botbout.model import seeds
 from botbout.support.children import start_child
+from tests import ordering
 from tests.browser import chromium  # noqa: F401
 from tests.forks import children_forked, start_server, use_server
 from tests.postgres import database_url, postgres_server, postgres_url  # noqa: F401
@@ -76,75 +77,6 @@ def new_workers(monkeypatch):
     monkeypatch.setattr("botbout.runners.local.start_child", start_child)
 
 
-_QUICK = (
-    "bots/test_detection",
-    "bots/test_given_code",
-    "bots/test_leftovers",
-    "bots/test_notebooks",
-    "bots/test_packing",
-    "bots/test_zip_names",
-    "chess/test_books",
-    "chess/test_pgn",
-    "chess/test_uci_wire",
-    "classes/test_downloads",
-    "classes/test_marks",
-    "classes/test_measures",
-    "classes/test_starters",
-    "cluster/test_backlog",
-    "cluster/test_fit",
-    "games/",
-    "pairing/",
-    "program_games/test_manifest",
-    "program_games/test_positions",
-    "protocol/",
-    "ranking/",
-    "referee/test_clock",
-    "referee/test_faults",
-    "report/",
-    "simulation/",
-    "store/",
-    "systems/",
-    "test_layout",
-    "test_readers",
-    "tournament/test_environments",
-    "tournament/test_stored_games",
-    "tournament/test_update",
-    "tournament/test_who_won",
-    "web/test_accounts",
-    "web/test_contests",
-    "web/test_descriptions",
-    "web/test_drafts",
-    "web/test_erasing",
-    "web/test_finals",
-    "web/test_keeping",
-    "web/test_ladder",
-    "web/test_limits",
-    "web/test_managing",
-    "web/test_reveal",
-    "web/test_roster",
-    "web/test_wording",
-)
-_LONGEST = (
-    "cluster/test_mishaps",
-    "cluster/test_worker",
-    "packages/test_fetching",
-    "referee/test_dialogue",
-    "referee/test_fair_time",
-    "sandbox/test_guards",
-    "sandbox/test_levels",
-    "systems/",
-    "tournament/test_resume",
-    "web/test_editions",
-    "web/test_editor",
-    "web/test_erasing",
-    "web/test_pages",
-    "web/test_permissions",
-    "web/test_real_bots",
-    "web/test_serve",
-)
-_SLOW_FIXTURES = {"bench", "browser", "postgres_server", "shared_site"}
-
-
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="no sandbox, browser or database server")
 
@@ -170,24 +102,11 @@ def pytest_make_collect_report(collector):
         return (yield)
 
 
+@pytest.hookimpl(trylast=True)  # once the slow tests are left out
 def pytest_collection_modifyitems(config, items):
-    def is_listed(item):
-        return item.nodeid.removeprefix("tests/").startswith(_QUICK)
-
-    def is_quick(item):
-        is_slow = "postgresql" in item.name or any(
-            map(item.get_closest_marker, ("sandbox", "slow"))
-        )
-        return is_listed(item) and _SLOW_FIXTURES.isdisjoint(item.fixturenames) and not is_slow
-
-    def turn(item):
-        name = item.nodeid.removeprefix("tests/")
-        return not name.startswith(_LONGEST), is_listed(item), not name.startswith("web/")
-
-    # The short files that never wait go last, so that no core is idle at the end.
-    items.sort(key=turn)
     if config.getoption("--quick"):
-        items[:] = filter(is_quick, items)
+        items[:] = filter(ordering.is_quick, items)
+    ordering.arrange(items)
 
 
 @pytest.fixture

@@ -17,7 +17,9 @@ from importlib import import_module
 
 from botbout import cli
 from botbout.admission import check
+from botbout.bots.languages import python
 from botbout.ranking import provisional
+from botbout.sandbox import seccomp
 from tests import forks
 from tests.remembered import remembered_in
 
@@ -32,13 +34,26 @@ _MODULES = (
     "botbout.games.openspiel.game",
     "botbout.runners.cluster.coordinator",
     "botbout.sandbox.bubblewrap",
-    "botbout.sandbox.seccomp",
+    "botbout.sandbox.parent",
     "botbout.store.postgres",
     "botbout.web.serving",
     "numpy",
     "procrastinate.worker",
     "sqlalchemy.dialects.postgresql",
 )
+
+
+def _work_ahead():
+    """The imports, and what each fork would compile for itself."""
+    for name in _MODULES:
+        import_module(name)
+    for command in ("run", "serve", "worker"):
+        cli._app([command]).parse_args([command])
+    for adapter in ("choose_move", "preloading", "retrace"):
+        for module in python._with_imports(adapter):
+            python._bytecode(module)
+    for building, sockets in ((False, False), (True, False), (True, True)):
+        seccomp._compiled(building, sockets, False, True)
 
 
 def serve(orders):
@@ -115,10 +130,7 @@ if __name__ == "__main__":
     orders, forks._line = (socket.socket(fileno=int(number)) for number in sys.argv[1:3])
     with remembered_in(sys.argv[3]) if sys.argv[3] else nullcontext():
         gc.disable()
-        for name in _MODULES:
-            import_module(name)
-        for command in ("run", "serve", "worker"):
-            cli._app([command]).parse_args([command])
+        _work_ahead()
         gc.freeze()
         gc.set_threshold(20_000)  # as in `botbout.cli.main`, since no fork lives for long
         gc.enable()

@@ -111,9 +111,9 @@ def wait_until(condition, seconds=90):
 def descendants(pid):
     found = []
     with suppress(OSError):
-        for children in Path("/proc", str(pid), "task").glob("*/children"):
-            with suppress(OSError):
-                for child in map(int, children.read_text().split()):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with suppress(OSError), open(f"/proc/{pid}/task/{thread}/children", "rb", 0) as listed:
+                for child in map(int, listed.read().split()):
                     found += [child, *descendants(child)]
     return found
 

@@ -21,6 +21,7 @@ import sqlalchemy as sa
 
 from botbout.bots.building import installs
 from botbout.bots.building.runtime_finder import RuntimeFinder
+from botbout.sandbox import Finished, Sandbox
 from botbout.store.tables import metadata
 
 kept_in = None  # the folder in use, which forks use too
@@ -28,10 +29,11 @@ kept_in = None  # the folder in use, which forks use too
 
 @contextmanager
 def remembered_in(folder):
-    """Templates, SQL, the commands' flags, and what this machine's runtimes say of themselves."""
+    """Templates, SQL, the commands' flags, and what this machine's sandbox and runtimes answer."""
     folder = Path(folder)
+    machine = _probes(folder), *_runtimes(folder)
     with ExitStack() as stack:
-        for each in (*_templates(folder), _statements(), _schema(), *_flags(), *_runtimes(folder)):
+        for each in (*_templates(folder), _statements(), _schema(), *_flags(), *machine):
             stack.enter_context(each)
         stack.enter_context(patch(f"{__name__}.kept_in", str(folder)))
         yield
@@ -131,13 +133,36 @@ def _flags():
     yield patch("cyclopts.argument._argument.sys", SimpleNamespace(modules={}))
 
 
+def _probes(folder):
+    """That a level works. Another PATH or TMPDIR is probed anew, as are the sandbox's tests."""
+    run = Sandbox.run
+
+    async def probe_once(sandbox, program, quota, **limits):
+        is_under_test = os.getenv("PYTEST_CURRENT_TEST", "").startswith("tests/sandbox/")
+        if is_under_test or program.command != ("./probe",):
+            return await run(sandbox, program, quota, **limits)
+        setting = sandbox.level, sandbox.system_paths, os.getenv("PATH"), tempfile.gettempdir()
+        if (works := _file_in(folder, setting)).exists():
+            return Finished(0, b"", "")
+        finished = await run(sandbox, program, quota, **limits)
+        if finished.status == 0:
+            works.touch()
+        return finished
+
+    return patch.object(Sandbox, "run", probe_once)
+
+
+def _file_in(folder, question):
+    return folder / hashlib.sha256(repr(question).encode()).hexdigest()
+
+
 def _runtimes(folder):
     """A runtime that a test makes or changes lies in a temporary folder, and is always asked."""
     temporary, ask, run = (tempfile.gettempdir(), folder.parent), installs._ask, RuntimeFinder._run
 
     def file_for(paths, *question):
         if not any(Path(path).is_relative_to(each) for path in paths for each in temporary):
-            return folder / hashlib.sha256(repr((paths, question)).encode()).hexdigest()
+            return _file_in(folder, (paths, question))
         return None
 
     def keep(file, answer):
