@@ -10,10 +10,12 @@ class Script:
         self.reading = Reading(MS)
         self.clock = Clock(100, match_ms, self.reading, overage_ms)
 
-    def after(self, wall, cpu=0, wait=0, referee_wait=0, referee_cpu=0, ended=0, awake=False):
+    def after(
+        self, wall, cpu=0, wait=0, referee_wait=0, referee_cpu=0, ended=0, awake=False, unseen=0
+    ):
         steps = (wall, cpu, wait, referee_wait, referee_cpu, ended)
         totals = (round(old + step * MS) for old, step in zip(self.reading, steps, strict=False))
-        self.reading = Reading(*totals, awake)
+        self.reading = Reading(*totals, awake, unseen=self.reading.unseen + unseen * MS)
         return self.reading
 
     def move(self, ticks, **each):
@@ -95,6 +97,41 @@ def test_only_a_stop_in_a_reading_forgives_what_the_next_one_shows(referee_cpu, 
     script.clock.settle(script.after(2, cpu=2, referee_cpu=referee_cpu)._replace(took=30 * MS))
     script.clock.settle(script.after(70, cpu=40, referee_wait=40))
     assert script.clock.spent == charged_ms * MS
+
+
+def test_a_frozen_virtual_machine_is_forgiven_wherever_it_falls():
+    freeze = {"wall": 304, "cpu": 303, "unseen": 300, "referee_wait": 303}
+    answered, then_asleep, between_moves, before_a_pause = scripts = [Script() for _ in range(4)]
+    answered.move(1, **freeze)
+    then_asleep.clock.begin(then_asleep.reading.at)
+    then_asleep.clock.advance(then_asleep.after(**freeze), answered=False)
+    between_moves.clock.settle(between_moves.after(**freeze))
+    paused = before_a_pause.after(**freeze)
+    before_a_pause.clock.settle(before_a_pause.after(2000), paused)
+    assert [script.clock.spent / MS for script in scripts] == [3, 4, 3, 3]
+
+
+@pytest.mark.parametrize(
+    "each",
+    [
+        {"wall": 30, "unseen": 2, "referee_wait": 30},
+        {"wall": 40, "unseen": 30, "referee_wait": 19, "referee_cpu": 11},
+        {"wall": 60, "unseen": 30, "referee_wait": 30, "referee_cpu": 30},
+        {"wall": 30, "unseen": 19, "referee_wait": 30},
+    ],
+    ids=["the timer saw it", "the referee hardly waited", "the referee worked too", "it was brief"],
+)
+def test_cpu_is_no_freeze_if(each):
+    script = Script()
+    script.move(1, cpu=30, awake=True, **each)
+    assert script.clock.move_cpu == 30 * MS
+
+
+def test_a_wait_of_the_referee_during_a_pause_makes_no_freeze_of_earlier_cpu():
+    script = Script()
+    paused = script.after(5, cpu=5, unseen=5)
+    script.clock.settle(script.after(500, cpu=25, unseen=25, referee_wait=400), paused)
+    assert script.clock.spent == 30 * MS
 
 
 def test_a_slow_reading_is_no_stall():

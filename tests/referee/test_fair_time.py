@@ -1,6 +1,7 @@
 """What the clock charges real bots. These assert verdicts, never how fast this machine is."""
 
 import os
+import select
 import signal
 import subprocess
 import time
@@ -13,7 +14,7 @@ from botbout.bots.building.build import BUILD_SECONDS
 from botbout.errors import HostError
 from botbout.referee import clock
 from botbout.runners.machine import Machine
-from botbout.sandbox import box, stopwatch
+from botbout.sandbox import box, meter, stopwatch
 from botbout.sandbox.claims import pinned_to
 from tests.background import Command
 from tests.helpers import (
@@ -223,7 +224,7 @@ def test_a_stalled_referee_blames_no_bot(tmp_path):
         python_bot(tmp_path / "sleeper.py", "time.sleep(0.01)"),
         python_bot(tmp_path / "thinker.py", COMPUTE.format(0.01)),
     ]
-    words = "match", *bots, "--move-ms", "200", "--rule", "max_rounds=100", "--json"
+    words = "match", *bots, "--move-ms", "100", "--rule", "max_rounds=100", "--json"
     with closing(Command(tmp_path / "referee", words)) as referee:
         wait_until(lambda: len(descendants(referee.pid)) >= 6)
         for seconds in (0.3, 3, 0.7, 1.5):
@@ -239,7 +240,7 @@ PONDER = """
 import threading
 def ponder():
     while True:
-        sum(range(60_000))
+        sum(range(9000))
         time.sleep(0.0005)
 threading.Thread(target=ponder).start()
 stops, asked = 0, float("inf")
@@ -253,18 +254,65 @@ move = "enough" if stops == 5 else "R"
 
 def test_a_brief_stop_of_the_referee_is_not_charged_to_a_background_thread(tmp_path, rock):
     bot = python_bot(tmp_path / "bot.py", GIVE_UP_AFTER_FIVE_STOPS, PONDER)
-    # Below what it uses in one stop, and above the 100 ms for which a virtual machine may freeze.
-    flags = "--game=rps", "--move-ms=200", "--rule=rounds=1000000", "--json"
+    flags = "--game=rps", "--move-ms=50", "--rule=rounds=1000000", "--json"
     with closing(Command(tmp_path / "referee", ("match", bot, rock, *flags))) as referee:
         wait_until(lambda: len(descendants(referee.pid)) >= 6)
         while not referee.has_ended:
             referee.send(signal.SIGSTOP)
-            time.sleep(0.7)
+            time.sleep(0.6)
             referee.send(signal.SIGCONT)
             time.sleep(0.2)
         ponderer, opponent = referee.results()["seats"]
     assert opponent["fault"] is None
     assert ponderer["fault"]["kind"] == "invalid_move", ponderer["fault"]
+
+
+@pytest.mark.parametrize(("is_frozen", "fault"), [(True, None), (False, "timeout")])
+def test_cpu_that_the_kernels_timer_never_saw_is_a_frozen_machine(
+    is_frozen, fault, tmp_path, rock, monkeypatch
+):
+    """No test can freeze a machine, so the referee is made to wait, and the timer to stand."""
+    cpu_ns = meter._cpu_ns
+
+    def standing(pid, kind):
+        return 0 if is_frozen and kind == meter._CPUCLOCK_PROF else cpu_ns(pid, kind)
+
+    monkeypatch.setattr(meter, "_cpu_ns", standing)
+    monkeypatch.setattr("botbout.referee.seat.own_wait_ns", time.monotonic_ns)
+    monkeypatch.setattr(box.Box, "block_until", wait_for_the_reply)
+    bot = python_bot(tmp_path / "bot.py", COMPUTE.format(0.3))
+    seat = play(bot, rock, move_ms=150, rules={"max_rounds": 1}).seats[0]
+    assert (seat.fault and seat.fault.kind) == fault
+
+
+def test_many_threads_do_not_add_up_to_a_freeze():
+    unseen = meter._Unseen()
+    unseen.follow({(1, "1"): 500, (2, "2"): 500}, {1: 0, 2: 400})
+    unseen.follow({(1, "1"): 503, (1, "3"): 3, (2, "2"): 600, (4, "4"): 2}, {1: 0, 2: 499, 4: 0})
+    assert unseen.total_ns == 500 + 3
+
+
+def wait_for_the_reply(box, deadline_ns, is_sending):
+    select.select([box.stdout], [], [], 60)
+
+
+# It works for 600 ms, but sleeps through each tick of the kernel's timer.
+TIMER_DODGER = """
+COARSE = 6
+tick, until = time.clock_getres(COARSE), time.process_time() + 0.6
+while time.process_time() < until:
+    last = time.clock_gettime(COARSE)
+    while time.clock_gettime(COARSE) == last:
+        time.sleep(0.0001)
+    rest = time.monotonic() + 0.7 * tick
+    while time.monotonic() < rest:
+        pass
+"""
+
+
+def test_a_bot_that_hides_from_the_kernels_timer_is_charged(tmp_path, rock):
+    bot = python_bot(tmp_path / "bot.py", TIMER_DODGER)
+    assert play(bot, rock, move_ms=200, rules={"max_rounds": 1}).seats[0].fault.kind == "timeout"
 
 
 # Each move takes five seconds of CPU, in children that live for a millisecond.

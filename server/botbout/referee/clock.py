@@ -16,6 +16,7 @@ _LONGEST_STEP_NS = 1000 * MS  # of the backstop, however long the referee was aw
 _STALL_SLACK_NS = 8 * MS
 _TIMER_SLACK_NS = 2 * MS
 _CROWDED_FOR_NS = 200 * MS
+_SHORTEST_FREEZE_NS = 20 * MS  # two ticks of the slowest timer that Linux can have
 
 Overrun = Literal["move", "match", "backstop"]
 
@@ -31,6 +32,7 @@ class Reading(NamedTuple):
     ended: int = 0  # changes when one of the bot's processes ends
     awake: bool = False
     took: int = 0  # to read the counters, from `at` on
+    unseen: int = 0  # the part of `cpu` that one thread used unseen by the kernel's timer
 
 
 def backstop_ns(limit_ns: int) -> int:
@@ -77,13 +79,13 @@ class Clock:
         `paused` has the referee's counters from when it paused the bot, if it did.
         """
         before, self.last = self.last, reading
-        cpu = 0 if self._stalled(before, paused or reading) else reading.cpu - before.cpu
+        cpu, wait = self._cpu_and_wait(before, reading, paused or reading)
         if self.answered_at > before.at:
             self._ahead, self._paid = max(0, cpu - (self.answered_at - before.at)), 0
         else:
             self._ahead += cpu
         self.move = self.move_cpu = self._ahead
-        return self._charge(max(cpu, self.quick - (reading.wait - before.wait)))
+        return self._charge(max(cpu, self.quick - wait))
 
     def begin(self, asked_at: int) -> None:
         """Starts to follow a late reply."""
@@ -97,8 +99,7 @@ class Clock:
         before, self.last = self.last, reading
         since = max(before.at, self._asked_at)
         wall = reading.at - since
-        cpu = 0 if self._stalled(before, reading) else reading.cpu - before.cpu
-        wait = reading.wait - before.wait
+        cpu, wait = self._cpu_and_wait(before, reading, reading)
         earlier = max(self.quick - wait, min(cpu, since - before.at))  # before the question
         self.move_cpu += max(0, cpu - earlier)
         self._slept += self._sleep(wall - cpu - wait, before, reading, answered)
@@ -109,6 +110,21 @@ class Clock:
         if answered:
             self.answered_at, self._ahead, self._paid = reading.at, 0, 0
         return overrun
+
+    def _cpu_and_wait(self, before: Reading, reading: Reading, referee: Reading) -> tuple[int, int]:
+        """The bot's, since `before`. `referee` has the referee's counters while the bot could run.
+
+        Linux books a frozen virtual machine's time as CPU of whoever had the core, but its timer
+        sees none of that. A bot can hide from the timer too, but only by giving up the core. So a
+        freeze is unseen CPU in which the referee stood waiting for the core, and it is a wait.
+        """
+        waited = referee.referee_wait - before.referee_wait
+        worked = referee.referee_cpu - before.referee_cpu
+        frozen = min(reading.unseen - before.unseen, waited - worked)
+        if frozen < _SHORTEST_FREEZE_NS:
+            frozen = 0
+        cpu = 0 if self._stalled(before, referee) else max(0, reading.cpu - before.cpu - frozen)
+        return cpu, reading.wait - before.wait + frozen
 
     def _stalled(self, before: Reading, reading: Reading) -> bool:
         """Whether the referee was away for longer than it ever chooses to be, which is two ticks.

@@ -353,7 +353,11 @@ class Seat:
         at = monotonic_ns()
         usage = self.box.measure()
         return _own_reading(at)._replace(
-            cpu=usage.cpu_ns, wait=usage.wait_ns, ended=usage.ended, awake=usage.awake
+            cpu=usage.cpu_ns,
+            wait=usage.wait_ns,
+            ended=usage.ended,
+            awake=usage.awake,
+            unseen=usage.unseen_ns,
         )
 
     def _judge(self, overrun: Overrun | None) -> None:

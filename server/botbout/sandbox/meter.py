@@ -12,7 +12,7 @@ from botbout.sandbox.open_files import OpenFiles, read_once
 _TICK_NS = 1_000_000_000 // os.sysconf("SC_CLK_TCK")
 _PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
 _AWAKE = (b"R", b"D")  # it wants a CPU, or the disk
-_CPUCLOCK_SCHED = 2
+_CPUCLOCK_PROF, _CPUCLOCK_SCHED = 0, 2  # as the kernel's timer samples it, and exact
 _MISSES_OF_A_LOSER = 3
 _REAPED = b"X"
 
@@ -26,6 +26,7 @@ class Usage(NamedTuple):
     tasks: int = 0
     resident_bytes: int = 0  # a page that two processes share counts twice
     ended: int = 0  # changes when a child is reaped, which takes its waits with it
+    unseen_ns: int = 0  # CPU of one thread at a time that the kernel's timer did not see
 
 
 class _Faults(NamedTuple):
@@ -61,6 +62,27 @@ class _Reaping:
         self._owed = max(0, self._owed - left_over)
 
 
+class _Unseen:
+    """Adds up, reading by reading, the most that any one thread ran unseen by the kernel's timer.
+
+    Many threads together can hold the core for long. One alone can't, unless the machine froze.
+    """
+
+    def __init__(self) -> None:
+        self.total_ns = 0
+        self._ran: dict[tuple[int, str], int] = {}
+        self._seen: dict[int, int] = {}
+
+    def follow(self, ran: dict[tuple[int, str], int], seen: dict[int, int]) -> None:
+        """`ran` is by process and thread. The timer's count, `seen`, is only known by process."""
+        unseen = (
+            ns - self._ran.get((pid, thread), 0) - (seen[pid] - self._seen.get(pid, 0))
+            for (pid, thread), ns in ran.items()
+        )
+        self.total_ns += max((0, *unseen))
+        self._ran, self._seen = ran, seen
+
+
 class Meter:
     """The running totals of one process and its descendants.
 
@@ -80,6 +102,7 @@ class Meter:
         self._sampled_cpu_ns = 0
         self._wait_ns = 0
         self._reaping = _Reaping()
+        self._unseen = _Unseen()
         self._files = OpenFiles()
         stack.callback(self._files.close)
 
@@ -97,6 +120,8 @@ class Meter:
         cpu_by_process: dict[int, int] = {}
         wait_by_thread: dict[str, int] = {}
         faults: dict[int, _Faults] = {}
+        ran: dict[tuple[int, str], int] = {}
+        seen: dict[int, int] = {}
         awake, resident, reaped_ticks = False, 0, 0
         pending, read = [self._root], self._files.read
         for pid in pending:
@@ -106,7 +131,8 @@ class Meter:
                     continue
                 reaped_ticks += int(status[13]) + int(status[14])
                 faults[pid] = _Faults(int(status[7]), int(status[8]))
-                cpu_by_process[pid] = time.clock_gettime_ns(~pid << 3 | _CPUCLOCK_SCHED)
+                cpu_by_process[pid] = _cpu_ns(pid, _CPUCLOCK_SCHED)
+                seen[pid] = _cpu_ns(pid, _CPUCLOCK_PROF)
                 alone = status[17] == b"1"
                 pages = 0
                 for thread in [str(pid)] if alone else os.listdir(f"/proc/{pid}/task"):
@@ -118,7 +144,7 @@ class Meter:
                         awake = awake or status[0] in _AWAKE
                         pages = pages or int(status[21])
                         pending += map(int, read(f"{folder}/children").split())
-                        wait_by_thread[thread] = _wait_ns(folder, read)
+                        ran[pid, thread], wait_by_thread[thread] = _run_and_wait_ns(folder, read)
                 resident += 0 if pid == self._not_the_bots else pages * _PAGE_BYTES
         self._files.end_reading()
         # The kernel's totals miss a child that nobody waited for; our samples miss a brief one.
@@ -133,9 +159,9 @@ class Meter:
         self._cpu_by_process, self._wait_by_thread = cpu_by_process, wait_by_thread
         reaped_faults = sum(each.reaped for each in faults.values())
         self._reaping.follow(faults)
-        return Usage(
-            self._cpu_ns, self._wait_ns, awake, len(wait_by_thread), resident, reaped_faults
-        )
+        self._unseen.follow(ran, seen)
+        tasks, unseen_ns = len(wait_by_thread), self._unseen.total_ns
+        return Usage(self._cpu_ns, self._wait_ns, awake, tasks, resident, reaped_faults, unseen_ns)
 
     def holds_more_than(self, limit: int) -> bool:
         """Whether the processes last read do, without files' pages, shared pages once. Slow."""
@@ -158,7 +184,7 @@ def _is_unreaped(pid: int) -> bool:
 
 def own_wait_ns() -> int:
     """How long this thread has stood waiting for a CPU."""
-    return _wait_ns("/proc/thread-self")
+    return _run_and_wait_ns("/proc/thread-self")[1]
 
 
 def host_oom_kills() -> int:
@@ -167,11 +193,17 @@ def host_oom_kills() -> int:
         return next((int(line[9:]) for line in counters if line.startswith(b"oom_kill ")), 0)
 
 
-def _wait_ns(thread_folder: str, read: Callable[[str], bytes] = read_once) -> int:
+def _cpu_ns(pid: int, kind: int) -> int:
+    return time.clock_gettime_ns(~pid << 3 | kind)
+
+
+def _run_and_wait_ns(folder: str, read: Callable[[str], bytes] = read_once) -> tuple[int, int]:
+    """A thread's time on a CPU, and in the queue for one."""
     try:
-        return int(read(f"{thread_folder}/schedstat").split()[1])
+        counters = read(f"{folder}/schedstat").split()
     except FileNotFoundError:
-        return 0
+        return 0, 0
+    return int(counters[0]), int(counters[1])
 
 
 def process_status(folder: str, read: Callable[[str], bytes] = read_once) -> list[bytes]:
