@@ -13,6 +13,7 @@ _QUICK = (
     "chess/test_pgn",
     "chess/test_uci_wire",
     "classes/test_downloads",
+    "classes/test_feedback",
     "classes/test_marks",
     "classes/test_measures",
     "classes/test_starters",

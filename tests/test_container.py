@@ -101,6 +101,8 @@ def engine(tmp_path_factory):
     folder = tmp_path_factory.mktemp("c")  # short, as podman limits the length of --runroot
     engine = Engine(folder)
     with ExitStack() as stack:
+        # podman may leave its store mounted, and pytest could not remove the folder.
+        stack.callback(subprocess.run, ["umount", "--quiet", folder / "store/overlay"])
         stack.callback(engine.podman, "rmi", "--all", "--force")
         engine.env["BASE"] = load_base(engine, folder)
         serve = [*engine.command, "system", "service", "--time", "0", engine.env["DOCKER_HOST"]]

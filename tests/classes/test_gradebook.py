@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from botbout.bots.packing.archives import read_archive
 from tests.classes.downloads import PDF, moodle, save
@@ -274,6 +275,20 @@ def test_a_canvas_name_that_fits_two_students_gives_neither_a_mark():
     botbout(*FILL)
     assert imported("Canvas") == {100: 20}
     assert {rows_of(OUT)[each]["status"] for each in ("101", "104")} == {"unclear"}
+
+
+def test_a_half_is_rounded_up_in_the_comment(hosts, monkeypatch):
+    async def play(spec):
+        result = await Hosts.play(hosts, spec)
+        winner = "Ann X" if len(hosts.played) == 1 else "rock"
+        seats = [replace(each, rank=1 if each.bot == winner else 2) for each in result.seats]
+        return replace(result, seats=seats)
+
+    monkeypatch.setattr(hosts, "play", play)
+    save("class.zip", moodle({"Ann X_1": {"bot.py": PAPER}}))
+    save(".", {"export.csv": sheet(worksheet([("Ann", "X", "")], first=1))})
+    botbout(*GRADE[:-1], "--repeats=16", "--gradebook=export.csv")
+    assert cells(filled())[1][-1] == "[botbout: Your bot's score is 6.3%.]"
 
 
 def test_an_extension_is_only_its_reason_and_moodle_gets_utf_8_with_commas():

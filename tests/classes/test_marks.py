@@ -1,6 +1,5 @@
 """Whom `grade` and `run` play in a class, and what they say. The matches are scripted."""
 
-import html
 import json
 import os
 import re
@@ -9,66 +8,35 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from msgspec.structs import fields, replace
+from msgspec.structs import replace
 
-from botbout import load_results
 from botbout.bots import MissingRuntime, describe, starter
-from botbout.bots.adapters.loading import RETURNED_NONE, WARNING
-from botbout.bots.adapters.running import SKIPPED
-from botbout.bots.packing.archives import read_archive
 from botbout.games.registry import load_game
 from botbout.model.environments import Admission
 from botbout.model.problems import Problem
-from botbout.model.records import Fault
 from botbout.support.text import shell_command
 from tests.classes.downloads import PDF, bot, moodle, save, students
 from tests.classes.graded import grade_on, luck_by_student, rows_of
+from tests.classes.scripted_class import (
+    EXAMPLE,
+    FORFEITS,
+    GRADE,
+    OUT,
+    RPS,
+    STOPPED,
+    ReadingHosts,
+    feedback,
+    hand_in,
+    own_bot,
+    statuses,
+)
 from tests.helpers import botbout, botbout_json, write
-from tests.report.stored import at_random, failing
 from tests.tournament.scripted import Hosts
-
-OUT = Path("results")
-RPS = ["--game", "rps", "--rule", "rounds=5"]
-GRADE = ["grade", "class.zip", *RPS, "--against", "sample:rock", "sample:random_rps"]
-GRADE += ["--repeats", "2"]
-FORFEITS = {"bot.py": bot("wrong", '"Q"')}
-STOPPED = "It was stopped after 12 forfeits in a row, so its other 4 matches were not played."
-EXAMPLE = bot("teacher", '"S"')
-
-
-class ReadingHosts(Hosts):
-    """Finds each bot's entry as real hosts do. One whose entry plays "Q" forfeits."""
-
-    def __init__(self):
-        super().__init__()
-        self._forfeiting = set()
-
-    async def admit(self, bundle, terms):
-        entry = describe(bundle.data, terms.game_name).entry
-        if b'"Q"' in read_archive(bundle.data)[entry]:
-            self._forfeiting.add(bundle.digest)
-        return await super().admit(bundle, terms)
-
-    def script_of(self, bot):
-        wrong = failing(Fault("invalid_move", 1, "Q is no move"))
-        return wrong if bot.digest in self._forfeiting else at_random
 
 
 @pytest.fixture(autouse=True)
 def scripted(monkeypatch, tmp_path):
     return grade_on(ReadingHosts(), monkeypatch, tmp_path)
-
-
-def hand_in(*work):
-    save("class.zip", moodle({f"S{number}_{number}": files for number, files in enumerate(work)}))
-
-
-def own_bot(number):
-    return {"bot.py": bot("own", f'"RPS"[{number} % 3]')}
-
-
-def statuses():
-    return [row["status"] for row in rows_of(OUT).values()]
 
 
 def test_all_meet_the_same_seeds_in_the_same_seats_but_one_who_always_forfeits_stops_early():
@@ -138,83 +106,6 @@ def test_a_grading_s_report_is_not_public_and_edited_sources_are_kept():
     assert (OUT / "sources/S0 (0)/bot.py").read_text() == own_bot(0)["bot.py"]
 
 
-def feedback(title):
-    return html.unescape((OUT / f"feedback/{title}.html").read_text("utf-8"))
-
-
-def test_feedback_has_no_text_of_a_match_that_counts(scripted, monkeypatch):
-    async def play(spec):
-        result = await Hosts.play(scripted, spec)
-        seen = f"SEEN-{spec.seed}"
-        texts = {each.name for each in fields(Fault)} - {"kind", "round", "line"}
-        told = dict.fromkeys(texts, seen) | {"line": 1}
-        log = f"{seen}\n{SKIPPED}{seen}\n{WARNING}{seen} {RETURNED_NONE}"
-        seats = [
-            replace(
-                each,
-                log=log,
-                unasked=(seen, seen),
-                fault=each.fault and replace(each.fault, **told),
-            )
-            for each in result.seats
-        ]
-        return replace(result, seats=seats)
-
-    monkeypatch.setattr(scripted, "play", play)
-    hand_in(own_bot(0), FORFEITS)
-    botbout(*GRADE)
-    counted = {each.seed for each in load_results(OUT).matches}
-    [other] = {spec.seed for spec in scripted.played} - counted
-    for title in ("S0 (0)", "S1 (1)"):
-        assert set(re.findall(r"SEEN-(\w+)", feedback(title))) == {other}
-    assert "a line that was not asked for" in feedback("S0 (0)")
-    assert "data-match" in feedback("S0 (0)") and "It replied" in feedback("S1 (1)")
-
-
-def crash_once(scripted, monkeypatch, match):
-    """Grades a student who crashes in this one match. The fifth does not count."""
-    crash = failing(Fault("crash", 1, "it ended with SECRET", file="bot.py", line=2))
-
-    def script_of(bot):
-        return crash if "S0" in bot.name and len(scripted.played) == match else at_random
-
-    monkeypatch.setattr(scripted, "script_of", script_of)
-    hand_in(own_bot(0))
-    botbout(*GRADE)
-    return feedback("S0 (0)")
-
-
-def test_a_rare_forfeit_has_its_round_for_the_student_and_its_cause_for_the_teacher(
-    scripted, monkeypatch
-):
-    page = crash_once(scripted, monkeypatch, 1)
-    told = "It forfeited 1 of 4 matches, first in round 1 (crash)"
-    assert f"{told}." in page and "SECRET" not in page and "line 2" not in page
-    assert "Your teacher can see" in page
-    assert page.index("What went wrong") < page.index("did not forfeit the match below")
-    assert rows_of(OUT)["0"]["problem"] == f"{told}: it ended with SECRET, in bot.py, line 2."
-
-
-def test_a_forfeit_that_does_not_count_is_shown_with_its_match(scripted, monkeypatch):
-    page = crash_once(scripted, monkeypatch, 5)
-    assert page.index("The match that does not count") < page.index("it ended with SECRET")
-    assert "What went wrong" not in page and rows_of(OUT)["0"]["status"] == "ok"
-
-
-def test_feedback_keeps_our_warning_from_a_match_that_counts_without_the_name(
-    scripted, monkeypatch
-):
-    async def play(spec):
-        result = await Hosts.play(scripted, spec)
-        log = f"{WARNING}SECRET {RETURNED_NONE}" * (len(scripted.played) == 1)
-        return replace(result, seats=[replace(each, log=log) for each in result.seats])
-
-    monkeypatch.setattr(scripted, "play", play)
-    hand_in(own_bot(0))
-    botbout(*GRADE)
-    assert f"It {RETURNED_NONE}" in feedback("S0 (0)") and "SECRET" not in feedback("S0 (0)")
-
-
 @pytest.mark.parametrize(
     ("wins", "repeats", "score", "percentage", "mark"),
     [
@@ -242,28 +133,6 @@ def test_a_mark_is_made_from_the_exact_score_and_a_half_is_rounded_up(
     again = botbout_json("grade", "class.zip", *RPS, *flags)
     (grade,) = again["grades"]
     assert again["moved"] == [] and grade["against"][0]["score"] == grade["score"]
-
-
-def test_feedback_shows_neither_a_private_rule_nor_an_opening_that_counts(scripted):
-    save("class", {"a.py": bot("a")})
-    hands = '--rule=cards_distribution={"0": [0, 1], "1": [2, 3]}'
-    rules = ["--rule=n_players=2", "--rule=m_cards=2", "--rule=deals=1", hands]
-    botbout("grade", "class", "--game=highest-card", "--repeats=1", *rules)
-    *counted, shown = (spec.rules["cards_distribution"] for spec in scripted.played)
-    assert all(counted) and shown is None
-    game = Path(__file__).parents[2] / "examples/connect_four.py"
-    for given, opening in {"0": 0, "[3,4]": [3, 4]}.items():
-        flags = ["--repeats=1", f"--openings={given}", f"--out={given}"]
-        botbout("grade", "class", "--game", game, *flags)
-        assert [spec.opening for spec in scripted.played[-2:]] == [opening, 4]
-
-
-def test_a_failure_in_the_match_for_feedback_costs_no_grade(scripted):
-    hand_in(own_bot(0), own_bot(1))
-    scripted.most = 9
-    assert "1 of the feedback pages will show no match" in botbout(*GRADE).stderr
-    assert statuses() == ["ok", "ok"]
-    assert ["data-match" in feedback(f"S{n} ({n})") for n in range(2)].count(True) == 1
 
 
 def test_work_that_this_machine_can_t_run_has_no_score_until_it_can(monkeypatch):
@@ -310,41 +179,6 @@ def test_a_dealt_game_of_three_seats_is_graded_against_its_own_samples():
         assert each["wins"] + each["draws"] + each["losses"] == 3
     again = botbout(*command, "--json")
     assert json.loads(again.stdout)["grades"] == book["grades"] and "played 0." in again.stderr
-
-
-def table_of(title, number=0):
-    rows = re.findall(r"<thead>(.*?)</table>", feedback(title), re.DOTALL)[number].split("<tr>")[1:]
-    cells = (re.split(r"<t[dh]\b[^>]*>", row)[1:] for row in rows)
-    return [[" ".join(re.sub(r"<.*?>", " ", cell).split()) for cell in row] for row in cells]
-
-
-def test_with_three_seats_feedback_has_the_places_that_add_up_to_each_share():
-    save("class", {"b.py": bot("b", "0"), "c.py": bot("c", "1")})
-    rules = ["--rule", "n_players=3", "--rule", "deals=1"]
-    botbout("grade", "class", "--game", "highest-card", "--repeats", "4", *rules)
-    (_, *places), *columns = zip(*table_of("b", 1), strict=True)
-    assert {"1st worth 1", "1st to 2nd worth 0.75", "2nd worth 0.5", "3rd worth 0"} <= set(places)
-    worths = [float(place.split()[-1]) for place in places]
-    for (_, share, _), (_, *counts) in zip(table_of("b")[1:], columns, strict=True):
-        points = sum(int(count) * worth for count, worth in zip(counts, worths, strict=True))
-        assert (sum(map(int, counts)), float(share[:-1])) == (
-            12,
-            pytest.approx(points / 0.12, abs=1),
-        )
-    assert "1/2 for each bot that finished behind" in feedback("b")
-    assert "A win is a point" not in feedback("b")
-
-
-def test_in_a_game_played_for_score_feedback_has_the_gain_that_gives_the_share():
-    pytest.importorskip("pyspiel")
-    save("class", {"b.py": bot("b", "0"), "c.py": bot("c", "1")})
-    command = ["grade", "class", "--game", "openspiel:kuhn_poker", "--repeats", "9"]
-    pot = botbout_json(*command)["pot"]
-    assert f"0.5 for breaking even, and 1 for gaining {pot} in" in botbout(*command).stdout
-    headings, (_, share, gain, *_) = table_of("b")
-    assert headings[2] == "Mean gain" and "A win is a point" not in feedback("b")
-    gained = float(gain.replace("−", "-"))
-    assert float(share[:-1]) == pytest.approx(50 + 50 * gained / pot, abs=1)
 
 
 @pytest.mark.parametrize("bare", [False, True])
@@ -402,29 +236,6 @@ def test_students_who_share_only_a_harness_in_c_are_not_alike():
     hand_in(*(harness | {"mine.c": f"int pick(void) {{ return {n}; }}"} for n in (1, 2, 2)))
     botbout(*GRADE)
     assert [row["similar_to"] for row in rows_of(OUT).values()] == ["", "2", "1"]
-
-
-def test_feedback_has_the_advice_for_the_author_and_none_for_the_teacher(monkeypatch):
-    problem = Problem("It lacks a thing.", "Ask for it.", "Give --runtime /home/teacher.")
-    fault = Fault("crash", 1, "it ended", problem.operator_hint, author_hint=problem.hint)
-
-    async def admit(self, bundle, terms):
-        if bundle.name == "S0":
-            raise MissingRuntime(problem, "go")
-        if bundle.name == "S2":
-            self._forfeiting.add(bundle.digest)
-        return Admission([problem] if bundle.name == "S1" else [])
-
-    def script_of(self, bot):
-        return failing(fault) if bot.digest in self._forfeiting else at_random
-
-    monkeypatch.setattr(ReadingHosts, "admit", admit)
-    monkeypatch.setattr(ReadingHosts, "script_of", script_of)
-    hand_in(*map(own_bot, range(3)))
-    assert problem.operator_hint in botbout(*GRADE).stderr
-    assert statuses() == ["not run", "ok", "forfeits"]
-    pages = [path.read_text("utf-8") for path in (OUT / "feedback").iterdir()]
-    assert [(problem.hint in page, "--runtime" in page) for page in pages] == [(True, False)] * 3
 
 
 def test_work_that_is_all_the_teacher_s_is_a_starter_also_if_it_can_t_play():
