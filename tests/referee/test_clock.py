@@ -99,7 +99,7 @@ def test_only_a_stop_in_a_reading_forgives_what_the_next_one_shows(referee_cpu, 
     assert script.clock.spent == charged_ms * MS
 
 
-def test_a_frozen_virtual_machine_is_forgiven_wherever_it_falls():
+def test_a_frozen_virtual_machine_is_forgiven_in_turn_and_out_of_it():
     freeze = {"wall": 304, "cpu": 303, "unseen": 300, "referee_wait": 303}
     answered, then_asleep, between_moves, before_a_pause = scripts = [Script() for _ in range(4)]
     answered.move(1, **freeze)
@@ -121,7 +121,7 @@ def test_a_frozen_virtual_machine_is_forgiven_wherever_it_falls():
     ],
     ids=["the timer saw it", "the referee hardly waited", "the referee worked too", "it was brief"],
 )
-def test_cpu_is_no_freeze_if(each):
+def test_cpu_that_lacks_a_sign_of_a_freeze_is_charged(each):
     script = Script()
     script.move(1, cpu=30, awake=True, **each)
     assert script.clock.move_cpu == 30 * MS

@@ -267,22 +267,36 @@ def test_a_brief_stop_of_the_referee_is_not_charged_to_a_background_thread(tmp_p
     assert ponderer["fault"]["kind"] == "invalid_move", ponderer["fault"]
 
 
-@pytest.mark.parametrize(("is_frozen", "fault"), [(True, None), (False, "timeout")])
+@pytest.mark.parametrize(
+    ("held_up", "is_frozen", "fault"),
+    [("before", True, None), ("after", True, None), ("after", False, "timeout")],
+)
 def test_cpu_that_the_kernels_timer_never_saw_is_a_frozen_machine(
-    is_frozen, fault, tmp_path, rock, monkeypatch
+    held_up, is_frozen, fault, tmp_path, rock, monkeypatch
 ):
-    """No test can freeze a machine, so the referee is made to wait, and the timer to stand."""
-    cpu_ns = meter._cpu_ns
+    """No test can freeze a machine, so the timer stands still and the referee is made to wait.
+
+    That is just before or after it reads the bot's counters.
+    """
+    cpu_ns, measure, waits = meter._cpu_ns, box.Box.measure, []
 
     def standing(pid, kind):
         return 0 if is_frozen and kind == meter._CPUCLOCK_PROF else cpu_ns(pid, kind)
 
+    def measure_and_wait(box):
+        usage = measure(box)
+        if waits or "thinking" not in box.log():
+            return usage
+        waits.append(select.select([box.stdout], [], [], 60))
+        return measure(box) if held_up == "before" else usage
+
     monkeypatch.setattr(meter, "_cpu_ns", standing)
     monkeypatch.setattr("botbout.referee.seat.own_wait_ns", time.monotonic_ns)
-    monkeypatch.setattr(box.Box, "block_until", wait_for_the_reply)
-    bot = python_bot(tmp_path / "bot.py", COMPUTE.format(0.3))
-    seat = play(bot, rock, move_ms=150, rules={"max_rounds": 1}).seats[0]
-    assert (seat.fault and seat.fault.kind) == fault
+    monkeypatch.setattr(box.Box, "measure", measure_and_wait)
+    turn = "os.write(2, b'thinking')" + COMPUTE.format("0.25 if round == 1 else 0.01")
+    bot = python_bot(tmp_path / "bot.py", turn)
+    seat = play(bot, rock, move_ms=150, rules={"max_rounds": 2}).seats[0]
+    assert waits and (seat.fault and seat.fault.kind) == fault
 
 
 def test_many_threads_do_not_add_up_to_a_freeze():
@@ -290,10 +304,6 @@ def test_many_threads_do_not_add_up_to_a_freeze():
     unseen.follow({(1, "1"): 500, (2, "2"): 500}, {1: 0, 2: 400})
     unseen.follow({(1, "1"): 503, (1, "3"): 3, (2, "2"): 600, (4, "4"): 2}, {1: 0, 2: 499, 4: 0})
     assert unseen.total_ns == 500 + 3
-
-
-def wait_for_the_reply(box, deadline_ns, is_sending):
-    select.select([box.stdout], [], [], 60)
 
 
 # It works for 600 ms, but sleeps through each tick of the kernel's timer.
@@ -310,7 +320,8 @@ while time.process_time() < until:
 """
 
 
-def test_a_bot_that_hides_from_the_kernels_timer_is_charged(tmp_path, rock):
+def test_a_bot_that_hides_from_the_kernels_timer_is_charged(tmp_path, rock, monkeypatch):
+    monkeypatch.setattr(clock, "SHORTEST_FREEZE_NS", 0)  # which alone would catch it too
     bot = python_bot(tmp_path / "bot.py", TIMER_DODGER)
     assert play(bot, rock, move_ms=200, rules={"max_rounds": 1}).seats[0].fault.kind == "timeout"
 

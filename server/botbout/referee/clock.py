@@ -11,12 +11,12 @@ from typing import Literal, NamedTuple
 
 MS = 1_000_000
 QUICK_NS = MS
+SHORTEST_FREEZE_NS = 20 * MS  # two ticks of the slowest timer that Linux can have
 
 _LONGEST_STEP_NS = 1000 * MS  # of the backstop, however long the referee was away
 _STALL_SLACK_NS = 8 * MS
 _TIMER_SLACK_NS = 2 * MS
 _CROWDED_FOR_NS = 200 * MS
-_SHORTEST_FREEZE_NS = 20 * MS  # two ticks of the slowest timer that Linux can have
 
 Overrun = Literal["move", "match", "backstop"]
 
@@ -112,16 +112,19 @@ class Clock:
         return overrun
 
     def _cpu_and_wait(self, before: Reading, reading: Reading, referee: Reading) -> tuple[int, int]:
-        """The bot's, since `before`. `referee` has the referee's counters while the bot could run.
+        """The CPU that the bot used since `before`, and its wait for a core.
 
-        Linux books a frozen virtual machine's time as CPU of whoever had the core, but its timer
-        sees none of that. A bot can hide from the timer too, but only by giving up the core. So a
-        freeze is unseen CPU in which the referee stood waiting for the core, and it is a wait.
+        `referee` has the referee's counters from when the bot last could run.
+
+        A frozen virtual machine counts as a wait. Linux books it as CPU of whoever had the core,
+        but its timer sees none of that. A bot can hide from the timer too, but only by giving up
+        the core. So a freeze is unseen CPU in which the referee stood waiting for the core.
         """
         waited = referee.referee_wait - before.referee_wait
         worked = referee.referee_cpu - before.referee_cpu
+        # Taking turns with a working referee, a bot could leave the timer's ticks to it.
         frozen = min(reading.unseen - before.unseen, waited - worked)
-        if frozen < _SHORTEST_FREEZE_NS:
+        if frozen < SHORTEST_FREEZE_NS:
             frozen = 0
         cpu = 0 if self._stalled(before, referee) else max(0, reading.cpu - before.cpu - frozen)
         return cpu, reading.wait - before.wait + frozen

@@ -15,7 +15,7 @@ from botbout.games.players import Offence, Wire
 from botbout.model.notes import SeatNotes
 from botbout.model.records import Advice, Fault, MatchSpec
 from botbout.referee import crashes, offences
-from botbout.referee.clock import MS, QUICK_NS, Clock, Overrun, Reading
+from botbout.referee.clock import MS, QUICK_NS, SHORTEST_FREEZE_NS, Clock, Overrun, Reading
 from botbout.referee.giving_way import wait_behind
 from botbout.referee.notes import NoteTaker
 from botbout.sandbox import Box, Quota
@@ -350,7 +350,11 @@ class Seat:
         self.box.block_until(deadline_ns, is_sending=bool(self._unsent))
 
     def _take_reading(self) -> Reading:
-        at = monotonic_ns()
+        reading = self._read_counters(monotonic_ns())
+        # A freeze in mid-reading would show in the referee's counters, and not yet in the bot's.
+        return self._read_counters(reading.at) if reading.took >= SHORTEST_FREEZE_NS else reading
+
+    def _read_counters(self, at: int) -> Reading:
         usage = self.box.measure()
         return _own_reading(at)._replace(
             cpu=usage.cpu_ns,

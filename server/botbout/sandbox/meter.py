@@ -65,7 +65,7 @@ class _Reaping:
 class _Unseen:
     """Adds up, reading by reading, the most that any one thread ran unseen by the kernel's timer.
 
-    Many threads together can hold the core for long. One alone can't, unless the machine froze.
+    Many threads could add up to much by taking turns. One alone is seen, unless the machine froze.
     """
 
     def __init__(self) -> None:
