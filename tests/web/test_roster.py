@@ -45,7 +45,9 @@ def test_a_roster_reads_the_same_however_it_was_saved(text, delimiter, encoding)
 @pytest.mark.parametrize("first", ["Ada", "Class Clown", "Class 10B", "Imię", "Group 1", "R2D2"])
 def test_without_a_header_or_an_email_the_organiser_says_where_the_people_begin(first):
     text = f"{first}\n\nGrace\nPlayer\n"
-    with pytest.raises(InputError, match=f"whether line 1, '{first}', is a person.* first_line"):
+    with pytest.raises(
+        InputError, match=rf"whether line 1, '{first}', is a person.* \?first_line="
+    ):
         people(text)
     assert people(text, first_line=1) == [(first, ""), ("Grace", ""), ("Player", "")]
     assert people(text, first_line=2) == [("Grace", ""), ("Player", "")]
@@ -53,7 +55,7 @@ def test_without_a_header_or_an_email_the_organiser_says_where_the_people_begin(
 
 def test_under_headings_that_are_not_known_the_organiser_names_the_columns():
     text = "Sukunimi;Etunimi;Osoite\nLovelace;Ada;ada@example.org\n"
-    with pytest.raises(InputError, match=r"Etunimi \(column 2\).* give first_line and name"):
+    with pytest.raises(InputError, match=r"Etunimi \(column 2\).* add \?first_line=...&name="):
         people(text)
     assert people(text, first_line=2, name=2, surname=1) == PEOPLE[:1]
 
@@ -69,7 +71,7 @@ def test_under_headings_that_are_not_known_the_organiser_names_the_columns():
 )
 def test_a_column_that_looks_like_ids_is_not_dropped_unless_the_organiser_says(heading, one, other):
     text = f"Name,{heading}\nAda,{one}\nBo,{other}"
-    with pytest.raises(InputError, match=r"\(column 2\) looks like IDs.* student_id"):
+    with pytest.raises(InputError, match=r"\(column 2\) looks like IDs.* \?student_id="):
         ids(text)
     assert ids(text, student_id=2) == {"Ada": one, "Bo": other}
     assert ids(text, student_id=0) == {"Ada": "", "Bo": ""}
@@ -78,7 +80,7 @@ def test_a_column_that_looks_like_ids_is_not_dropped_unless_the_organiser_says(h
 @pytest.mark.parametrize("heading", ["Student ID", "Matrikel"])
 def test_of_several_columns_of_ids_the_organiser_says_which(heading):
     text = f"ID,Name,{heading}\n1,Ada,0900\n2,Bo,0901"  # a form numbers its answers
-    with pytest.raises(InputError, match=r"\(column 3\) looks like IDs.* student_id"):
+    with pytest.raises(InputError, match=r"\(column 3\) looks like IDs.* \?student_id="):
         ids(text)
     assert ids(text, student_id=3) == {"Ada": "0900", "Bo": "0901"}
     assert ids(text, student_id=1) == {"Ada": "1", "Bo": "2"}
@@ -112,7 +114,7 @@ def test_canvas_s_gradebook_gives_its_students_with_the_ids_that_grading_uses():
 )
 def test_letters_that_read_in_two_ways_are_not_guessed(name, encoding):
     text = f"Name;Reg No\n{name};001"
-    with pytest.raises(InputError, match=r"not saved as CSV UTF-8.* give encoding"):
+    with pytest.raises(InputError, match=r"not saved as CSV UTF-8.* add \?encoding="):
         people(text, encoding)
     assert people(text, encoding, encoding=encoding) == people(text) == [(name, "")]
 
@@ -244,7 +246,7 @@ def test_the_api_does_not_guess_whether_a_namesake_is_the_same_person(site):
         return site.ask("POST", f"{path}/roster{query}", site.token, files=files)
 
     assert [send("a@x").status_code, send("A@x").status_code] == [201, 201]
-    assert "give namesakes=same" in send("b@x").json()["detail"]
+    assert "add ?namesakes=same" in send("b@x").json()["detail"]
     assert send("b@x", "?namesakes=new").json()[0]["link"]
     assert [each["email"] for each in site.get(f"{path}/entrants")] == ["A@x", "b@x"]
 
@@ -256,7 +258,7 @@ def test_the_api_refuses_an_unclear_roster_and_takes_the_columns_as_arguments(si
         files = {"file": ("roster.csv", "Paweł;Nowak;007\n".encode("cp1250"))}
         return site.ask("POST", f"{path}/roster?{query}", site.token, files=files)
 
-    assert "give encoding, first_line, name and student_id" in send("").json()["detail"]
+    assert "?encoding=...&first_line=...&name=...&student_id=... " in send("").json()["detail"]
     query = "encoding=windows-1250&first_line=1&name=1&student_id=3"
     assert send(f"{query}&surename=2").status_code == 422 and not site.get(f"{path}/entrants")
     [invited] = send(f"{query}&surname=2").json()

@@ -68,8 +68,8 @@ def invite_without_preview(
     if doubtful and not given.namesakes:
         raise InputError(
             f"On line {doubtful[0].line} of the roster, {doubtful[0].name!r} has the name of an "
-            "entrant and another email. If such rows are the same people, give namesakes=same in "
-            "the URL, after a ?. If they are others, give namesakes=new."
+            "entrant and another email. If such rows are the same people, add ?namesakes=same "
+            "to the URL. If they are others, add ?namesakes=new."
         )
     overruled = {person.line for person in doubtful if given.namesakes == "new"}
     return invite(visit, contest, roster, overruled)

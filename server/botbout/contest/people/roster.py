@@ -12,7 +12,7 @@ from botbout.contest.people.roster_sheet import NOBODY, Choices, Sheet, read_she
 from botbout.errors import InputError
 from botbout.store.entrants import name_key
 from botbout.support.sheets import ROUNDED_ID, Row
-from botbout.support.text import listed, one_line, shorten
+from botbout.support.text import one_line, shorten
 
 
 class Person(NamedTuple):
@@ -30,7 +30,8 @@ def read_roster(data: bytes, choices: Choices | None = None) -> list[Person]:
     sheet = read_sheet(data, choices or Choices())
     if sheet.doubts:
         arguments = [each for each in sheet.doubts if each in Choices.model_fields]
-        advice = f" Mend the file, or give {listed(arguments)} in the URL, after a ?."
+        query = "&".join(f"{each}=..." for each in arguments)
+        advice = f" Mend the file, or add ?{query} to the URL."
         raise InputError(" ".join(sheet.doubts.values()) + advice * bool(arguments))
     return people_in(sheet)
 
