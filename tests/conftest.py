@@ -110,6 +110,13 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.fixture
+def without_pages(monkeypatch, request):
+    """Commands in this process write no report, which is a fifth of a scripted one's cost."""
+    if not request.node.get_closest_marker("with_pages"):
+        monkeypatch.setattr("botbout.report.pages.Pages.write", lambda *_, **__: None)
+
+
+@pytest.fixture
 def usual_ctrl_c():
     """Python's own handler, which a suite that was started in the background lacks."""
     before = signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -29,6 +29,8 @@ from tests.helpers import botbout, botbout_json
 from tests.report.stored import at_random, failing
 from tests.tournament.scripted import Hosts
 
+pytestmark = pytest.mark.usefixtures("without_pages")
+
 
 @pytest.fixture(autouse=True)
 def scripted(monkeypatch, tmp_path):

@@ -27,6 +27,8 @@ from tests.classes.graded import grade_on, rows_of
 from tests.helpers import botbout, botbout_json
 from tests.tournament.scripted import Hosts
 
+pytestmark = pytest.mark.usefixtures("without_pages")
+
 OUT = Path("results")
 GRADE = ["grade", "class.zip", "--game=rps", "--rule=rounds=3", "--against=sample:rock"]
 GRADE += ["--repeats=1"]
@@ -400,6 +402,7 @@ def test_canvas_finds_the_user_and_the_latest_upload_in_each_name_of_its_zip():
     assert "Ünal, Zoë" in by_numbers["20", "504"] and "Team A" in by_numbers["16", "500"]
 
 
+@pytest.mark.with_pages
 def test_the_teacher_s_page_has_alike_bots_once_as_a_group_and_is_not_public():
     work = {f"S{n}_{n}": {"bot.py": SCISSORS + f"# <b>by {n}"} for n in range(12)}
     save("class.zip", moodle(work | {"<i>Cy_20": {"essay.pdf": PDF}}))

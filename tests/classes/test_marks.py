@@ -33,6 +33,8 @@ from tests.classes.scripted_class import (
 from tests.helpers import botbout, botbout_json, write
 from tests.tournament.scripted import Hosts
 
+pytestmark = pytest.mark.usefixtures("without_pages")
+
 
 @pytest.fixture(autouse=True)
 def scripted(monkeypatch, tmp_path):
@@ -95,6 +97,7 @@ def test_late_work_keeps_nothing_but_what_the_teacher_changed():
     assert kept("grades.csv") == [by_hand] and statuses() == ["ok", "ok"]
 
 
+@pytest.mark.with_pages
 def test_a_grading_s_report_is_not_public_and_edited_sources_are_kept():
     hand_in(own_bot(0))
     botbout(*GRADE)

@@ -34,7 +34,7 @@ from tests.sweeps import slow
 LANGUAGES = ["python", "node", "rustc", "go", "java"]
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", [*LANGUAGES[:-1], slow("java")])
 def test_a_bot_plays_with_its_dependency_and_a_second_run_asks_no_registry(
     language, registry, new_bench, need_runtime, tmp_path
 ):

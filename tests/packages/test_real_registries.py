@@ -8,6 +8,8 @@ from botbout.bots import BotError, Builder
 from botbout.model.packages import PackageLimits
 from tests.bots.bench import Bench
 
+pytestmark = pytest.mark.slow
+
 TYPESCRIPT_BOT = """\
 import { last } from "./moves";
 
@@ -33,7 +35,6 @@ def bench(usual_bench):
     return Bench(usual_bench.sandbox)
 
 
-@pytest.mark.slow
 def test_a_python_bot_gets_the_version_that_it_pins(bench):
     code = "import six\ndef choose_move(view): return 'P' if six.__version__ == '1.16.0' else 'R'"
     assert bench.moves({"bot.py": code, "requirements.txt": "six==1.16.0"}, rounds=1) == "P"
@@ -53,7 +54,6 @@ def test_typescript_plays_with_an_npm_package_and_its_faults_keep_their_lines(be
     assert (result.replay.moves[0][0], fault.file, fault.line) == ("P", "bot.ts", 13)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("package", [None, {"type": "module"}])
 def test_typescript_plays_alone_and_as_a_module(package, bench, need_runtime):
     need_runtime("node")
@@ -64,7 +64,6 @@ def test_typescript_plays_alone_and_as_a_module(package, bench, need_runtime):
     assert bench.moves(files, rounds=1) == "P"
 
 
-@pytest.mark.slow
 def test_the_compiler_is_under_no_limit_of_a_bots_and_serves_offline_from_the_cache(bench):
     for limits in (PackageLimits(mb=1), PackageLimits(off=True)):
         limited = Bench(bench.sandbox)
@@ -72,7 +71,6 @@ def test_the_compiler_is_under_no_limit_of_a_bots_and_serves_offline_from_the_ca
         assert limited.moves({"bot.ts": "function chooseMove(): string { return 'P'; }"}) == "PPPP"
 
 
-@pytest.mark.slow
 def test_a_slip_in_typescript_is_named_with_its_line(bench, need_runtime):
     need_runtime("node")
     with pytest.raises(BotError) as raised:

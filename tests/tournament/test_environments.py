@@ -20,6 +20,8 @@ from tests.helpers import botbout_json, empty_venv, shell_bot, write
 from tests.sweeps import slow
 from tests.tournament.scripted import SHORT, add, update
 
+pytestmark = pytest.mark.usefixtures("without_pages")
+
 
 def bots_of(specs):
     return [{bot.name for bot in spec.bots} for spec in specs]

@@ -10,6 +10,8 @@ from tests.games.fog import GAME, fog
 from tests.helpers import botbout as command
 from tests.helpers import write
 
+pytestmark = pytest.mark.usefixtures("without_pages")
+
 
 def stopped(hosts, **options):
     hosts.most = 1

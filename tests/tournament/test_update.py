@@ -16,6 +16,8 @@ from tests.helpers import write
 from tests.report.stored import replays
 from tests.tournament.scripted import SHORT, add, update
 
+pytestmark = pytest.mark.usefixtures("without_pages")
+
 
 def by_seed(tournament):
     return {(each.seed, *((s.bot, s.score) for s in each.seats)) for each in tournament.matches}
@@ -124,6 +126,7 @@ def test_a_stopped_update_goes_on_with_nothing_played_twice(hosts, going_on):
     assert len(hosts.played) == 4
 
 
+@pytest.mark.with_pages
 def test_a_reused_match_takes_no_room_again_and_still_replays(hosts, tmp_path):
     botbout.run_tournament("bots", game="rps")
     (tmp_path / "bots/a.sh").rename("bots/z.sh")
@@ -215,6 +218,7 @@ def test_a_league_that_does_not_say_where_its_bots_are_needs_them_named(hosts):
     assert botbout.run_tournament("bots", update=True).reused
 
 
+@pytest.mark.with_pages
 def test_a_report_does_not_lean_on_the_replay_files_of_an_earlier_release(hosts, tmp_path):
     botbout.run_tournament("bots", game="rps")
     update(hosts)
