@@ -3,6 +3,8 @@
 import csv
 from collections import defaultdict
 
+from msgspec.structs import replace
+
 from botbout import load_results
 from botbout.commands import grade, machines, run
 
@@ -17,6 +19,18 @@ def grade_on(hosts, monkeypatch, folder):
     monkeypatch.setattr(run, "open_hosts", opened)
     monkeypatch.chdir(folder)
     return hosts
+
+
+def let_win(hosts, monkeypatch, student, wins):
+    """The student wins so many of the first matches against rock, and loses the rest."""
+
+    async def play(spec, play_match=hosts.play):
+        result = await play_match(spec)
+        winner = student if len(hosts.played) <= wins else "rock"
+        seats = [replace(each, rank=1 if each.bot == winner else 2) for each in result.seats]
+        return replace(result, seats=seats)
+
+    monkeypatch.setattr(hosts, "play", play)
 
 
 def rows_of(out):

@@ -14,7 +14,7 @@ from botbout.model.environments import Admission
 from botbout.model.problems import Problem
 from botbout.model.records import Fault
 from tests.classes.downloads import bot, save
-from tests.classes.graded import grade_on, rows_of
+from tests.classes.graded import rows_of
 from tests.classes.scripted_class import (
     FORFEITS,
     GRADE,
@@ -29,12 +29,7 @@ from tests.helpers import botbout, botbout_json
 from tests.report.stored import at_random, failing
 from tests.tournament.scripted import Hosts
 
-pytestmark = pytest.mark.usefixtures("without_pages")
-
-
-@pytest.fixture(autouse=True)
-def scripted(monkeypatch, tmp_path):
-    return grade_on(ReadingHosts(), monkeypatch, tmp_path)
+pytestmark = pytest.mark.usefixtures("scripted", "without_pages")
 
 
 def test_feedback_has_no_text_of_a_match_that_counts(scripted, monkeypatch):

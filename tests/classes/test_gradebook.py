@@ -6,7 +6,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
 from botbout.bots.packing.archives import read_archive
 from tests.classes.downloads import PDF, moodle, save
@@ -23,7 +22,7 @@ from tests.classes.gradebooks import (
     sheet,
     worksheet,
 )
-from tests.classes.graded import grade_on, rows_of
+from tests.classes.graded import grade_on, let_win, rows_of
 from tests.helpers import botbout, botbout_json
 from tests.tournament.scripted import Hosts
 
@@ -280,13 +279,7 @@ def test_a_canvas_name_that_fits_two_students_gives_neither_a_mark():
 
 
 def test_a_half_is_rounded_up_in_the_comment(hosts, monkeypatch):
-    async def play(spec):
-        result = await Hosts.play(hosts, spec)
-        winner = "Ann X" if len(hosts.played) == 1 else "rock"
-        seats = [replace(each, rank=1 if each.bot == winner else 2) for each in result.seats]
-        return replace(result, seats=seats)
-
-    monkeypatch.setattr(hosts, "play", play)
+    let_win(hosts, monkeypatch, "Ann X", wins=1)
     save("class.zip", moodle({"Ann X_1": {"bot.py": PAPER}}))
     save(".", {"export.csv": sheet(worksheet([("Ann", "X", "")], first=1))})
     botbout(*GRADE[:-1], "--repeats=16", "--gradebook=export.csv")

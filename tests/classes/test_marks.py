@@ -8,7 +8,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
 from botbout.bots import MissingRuntime, describe, starter
 from botbout.games.registry import load_game
@@ -16,7 +15,7 @@ from botbout.model.environments import Admission
 from botbout.model.problems import Problem
 from botbout.support.text import shell_command
 from tests.classes.downloads import PDF, bot, moodle, save, students
-from tests.classes.graded import grade_on, luck_by_student, rows_of
+from tests.classes.graded import let_win, luck_by_student, rows_of
 from tests.classes.scripted_class import (
     EXAMPLE,
     FORFEITS,
@@ -31,14 +30,8 @@ from tests.classes.scripted_class import (
     statuses,
 )
 from tests.helpers import botbout, botbout_json, write
-from tests.tournament.scripted import Hosts
 
-pytestmark = pytest.mark.usefixtures("without_pages")
-
-
-@pytest.fixture(autouse=True)
-def scripted(monkeypatch, tmp_path):
-    return grade_on(ReadingHosts(), monkeypatch, tmp_path)
+pytestmark = pytest.mark.usefixtures("scripted", "without_pages")
 
 
 def test_all_meet_the_same_seeds_in_the_same_seats_but_one_who_always_forfeits_stops_early():
@@ -121,13 +114,7 @@ def test_a_grading_s_report_is_not_public_and_edited_sources_are_kept():
 def test_a_mark_is_made_from_the_exact_score_and_a_half_is_rounded_up(
     wins, repeats, score, percentage, mark, scripted, monkeypatch
 ):
-    async def play(spec):
-        result = await Hosts.play(scripted, spec)
-        winner = "S0" if len(scripted.played) <= wins else "rock"
-        seats = [replace(each, rank=1 if each.bot == winner else 2) for each in result.seats]
-        return replace(result, seats=seats)
-
-    monkeypatch.setattr(scripted, "play", play)
+    let_win(scripted, monkeypatch, "S0", wins)
     hand_in(own_bot(0))
     flags = ["--against", "sample:rock", f"--repeats={repeats}", "--points=20"]
     botbout("grade", "class.zip", *RPS, *flags)

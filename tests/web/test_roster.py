@@ -55,7 +55,7 @@ def test_without_a_header_or_an_email_the_organiser_says_where_the_people_begin(
 
 def test_under_headings_that_are_not_known_the_organiser_names_the_columns():
     text = "Sukunimi;Etunimi;Osoite\nLovelace;Ada;ada@example.org\n"
-    with pytest.raises(InputError, match=r"Etunimi \(column 2\).* add \?first_line=...&name="):
+    with pytest.raises(InputError, match=r"Etunimi \(column 2\).* add \?first_line=\.{3}&name="):
         people(text)
     assert people(text, first_line=2, name=2, surname=1) == PEOPLE[:1]
 
